@@ -170,7 +170,7 @@ async function wire(settings: Settings, url: string, store: Store): Promise<Runt
   const firstAdmin = await FirstAdmin.offer(users);
 
   // Nothing that can fail is awaited from here on, since nobody would stop what has started.
-  for (const source of sources) source.start(signal, statusReporter(source, changes));
+  for (const source of sources) source.start(signal, statusReporter(source, changes, signal));
 
   const loops = [
     alerts.follow(signal),
@@ -243,9 +243,11 @@ async function wire(settings: Settings, url: string, store: Store): Promise<Runt
   };
 }
 
-function statusReporter(source: Source, changes: Changes): () => void {
+function statusReporter(source: Source, changes: Changes, running: AbortSignal): () => void {
   let lastProblem: string | null = null;
   return () => {
+    // Closing a source's connections is no news of it.
+    if (running.aborted) return;
     changes.announce('sources');
     const { name, problem } = source.status();
     if (problem === lastProblem) return;

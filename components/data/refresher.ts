@@ -14,7 +14,7 @@ export const queryClient: QueryClient = new QueryClient({
   },
 });
 
-/** The least time between two reads. Messages come from the watched server, and history from disk. */
+/** The time between two reads of a topic that keeps changing. Messages come from the watched server, and history from disk. */
 const GAPS_MS: Record<string, number> = {
   messages: 500,
   history: 700,
@@ -24,9 +24,13 @@ const GAPS_MS: Record<string, number> = {
   candidates: 1000,
 };
 const USUAL_GAP_MS = 100;
+const SHORTEST_GAP_MS = 25;
+/** After a quiet spell, this many changes are read without waiting for the gap. */
+const BURST = 4;
 
 const wanted = new Set<string>();
 const running = new Set<string>();
+const freeAt = new Map<string, number>();
 
 /** Reads a topic's queries again: one read at a time, and once more if it changed meanwhile. */
 export function refresh(topic: string): void {
@@ -44,7 +48,14 @@ async function run(topic: string): Promise<void> {
       { ...filter, refetchType: document.hidden ? 'none' : 'active' },
       { cancelRefetch: false },
     );
-    await new Promise((resolve) => setTimeout(resolve, GAPS_MS[topic] ?? USUAL_GAP_MS));
+    await rest(topic);
   }
   running.delete(topic);
+}
+
+function rest(topic: string): Promise<void> {
+  const [now, gapMs] = [performance.now(), GAPS_MS[topic] ?? USUAL_GAP_MS];
+  const next = Math.max(freeAt.get(topic) ?? Number.NEGATIVE_INFINITY, now - (BURST - 1) * gapMs) + gapMs;
+  freeAt.set(topic, next);
+  return new Promise((resolve) => setTimeout(resolve, Math.max(next - now, SHORTEST_GAP_MS)));
 }

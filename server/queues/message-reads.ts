@@ -10,6 +10,7 @@ import { causeIdOf } from './failure-groups';
 import { matcherFor } from './message-matcher';
 import type { PayloadFormats } from './payload-formats';
 import type { QueueIndex, TrackedQueue } from './queue-index';
+import { RecentPages } from './recent-pages';
 
 /** Keyed, or a revision would let someone test guesses at a masked value. */
 const REVISION_KEY = randomBytes(32);
@@ -23,6 +24,7 @@ const searchPosition = z.tuple([z.string().nullable(), z.number().int().min(0)])
 /** Everything that it gives, and everything that its search can find, has been through its mask. */
 export class MessageReads {
   private readonly underWay = new Map<string, Promise<MessageList>>();
+  private readonly pages = new RecentPages();
 
   constructor(
     private readonly queues: QueueIndex,
@@ -121,7 +123,7 @@ export class MessageReads {
 
   private async page(queue: TrackedQueue, query: MessageQuery): Promise<MessageList> {
     requireState(queue, query);
-    const { messages, total, nextCursor } = await queue.handle.page(query, query);
+    const { messages, total, nextCursor } = await this.pages.of(queue, query);
     this.payloads.learn(queue, messages);
     return { items: messages.map((message) => this.viewOf(queue, message)), total, nextCursor };
   }

@@ -214,6 +214,8 @@ export interface QueueSource {
   /** Call before the source starts. */
   connect(observer: QueueObserver): void;
   reread(key: string): Promise<void>;
+  /** Gives a test of whether it is certain that nothing in the queue has been written since now. */
+  checkpoint(key: string): () => Promise<boolean>;
   /** Watches a queue from an earlier run, though the source may now hold no trace of it. */
   recall(key: string, memo: string): void;
   forget(key: string): void;

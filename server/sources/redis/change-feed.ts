@@ -72,6 +72,15 @@ export class ChangeFeed extends EventEmitter<{ gap: []; switch: []; change: [] }
     return this.followsEverything || this.prefixes.some((prefix) => name.startsWith(prefix));
   }
 
+  /**
+   * Whether every write that ended before this call has now been heard. Redis reports a write before it answers the
+   * writer, so the report is ahead of the answer to any later PING.
+   */
+  async hasHeardEverything(): Promise<boolean> {
+    const isWhole = (): boolean => this.followsEverything && !this.narrowed;
+    return isWhole() && (await this.subscriber.ping().then(isWhole, () => false));
+  }
+
   private hear(names: Buffer[] | null): void {
     // A database was flushed.
     if (!Array.isArray(names)) return void this.emit('gap');

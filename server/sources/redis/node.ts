@@ -46,8 +46,11 @@ export class RedisNode extends EventEmitter<{ up: []; down: [] }> {
   clockOffsetMs = 0;
   /** The quickest recent round trip, which is network time rather than work for the server. */
   roundTripMs = 0;
+  /** Counts the times that a command was sent with none under way, each of which waits for the network once. */
+  roundTrips = 0;
   /** Counts the times that it came up, so that work can tell whether it went down in between. */
   epoch = 0;
+  private underWay = 0;
   private probed: Abilities | undefined;
   private beats: { tookMs: number; offsetMs: number }[] = [];
 
@@ -84,6 +87,11 @@ export class RedisNode extends EventEmitter<{ up: []; down: [] }> {
     return this.probed;
   }
 
+  /** Repeats a step for as long as this is a master, leaving it out while the server is down. */
+  whileUp(everyMs: number, step: () => unknown): void {
+    void repeat(everyMs, this.signal, () => this.up && step());
+  }
+
   openConnection(): Redis {
     const client = new Redis(this.options);
     this.signal.addEventListener('abort', () => client.disconnect());
@@ -114,12 +122,12 @@ export class RedisNode extends EventEmitter<{ up: []; down: [] }> {
     const command = this.abilities.scripts ?? 'eval';
     const argument = toBuffer(JSON.stringify(input));
     try {
-      const reply = await this.client
-        .callBuffer(command.replace('eval', 'evalsha'), script.sha, 0, argument)
-        .catch((error) => {
+      const reply = await this.exchange(command.replace('eval', 'evalsha'), [script.sha, 0, argument]).catch(
+        (error) => {
           if (!isReplyError(error) || !/^(NOSCRIPT|NOPERM)/.test(error.message)) throw error;
-          return this.client.callBuffer(command, script.lua, 0, argument);
-        });
+          return this.exchange(command, [script.lua, 0, argument]);
+        },
+      );
       return parseOutput(reply);
     } catch (error) {
       throw readFailure(error);
@@ -131,9 +139,7 @@ export class RedisNode extends EventEmitter<{ up: []; down: [] }> {
     this.requireUp();
     try {
       const argument = toBuffer(JSON.stringify(input));
-      return parseOutput(
-        await this.client.callBuffer('eval', [script.lua, keys.length, ...keys.map(toBuffer), argument]),
-      );
+      return parseOutput(await this.exchange('eval', [script.lua, keys.length, ...keys.map(toBuffer), argument]));
     } catch (error) {
       throw writeFailure(error);
     }
@@ -153,10 +159,20 @@ export class RedisNode extends EventEmitter<{ up: []; down: [] }> {
   private async send([name, ...args]: Command): Promise<Reply> {
     this.requireUp();
     try {
-      return toReply(await this.client.callBuffer(name, args.map(toArgument)));
+      return toReply(await this.exchange(name, args.map(toArgument)));
     } catch (error) {
       if (isForbidden(error)) return { err: (error as Error).message };
       throw readFailure(error);
+    }
+  }
+
+  private async exchange(name: string, args: (string | number | Buffer)[]): Promise<unknown> {
+    if (!this.underWay) this.roundTrips += 1;
+    this.underWay += 1;
+    try {
+      return await this.client.callBuffer(name, args);
+    } finally {
+      this.underWay -= 1;
     }
   }
 

@@ -111,10 +111,7 @@ export class RedisSource implements Source {
     this.watched.set(node, entry);
     node.signal.addEventListener('abort', () => this.watched.delete(node));
 
-    const resync = (): void => {
-      for (const listener of listeners) listener.resync(node).catch(logFailure);
-    };
-    feed.on('change', onStatusChange).on('gap', resync).on('switch', resync);
+    feed.on('change', onStatusChange);
     const readFacts = async (): Promise<void> => {
       entry.facts = await readServerFacts(node);
       onStatusChange();

@@ -1,4 +1,5 @@
 import type { Bytes } from '@/server/bytes';
+import { logFailure } from '@/server/repeat';
 import type { ChangeFeed } from './change-feed';
 import type { KeyListener, ScanPass } from './key-listener';
 import type { RedisNode } from './node';
@@ -10,17 +11,18 @@ const FLAT_OUT_MS = 2000;
 const NAMES_AT_ONCE = 1000;
 const LONGEST_WAIT_MS = 50;
 const MOST_POSTPONED = 200;
-const POLL_EVERY_MS = 250;
+const POLL_EVERY_MS = 25;
 /** While every write is reported, a scan is only a safety net. */
 const SAFETY_NET_MS = 600_000;
 
-/** Walks one server's keyspace: the likeliest names first, then every hash, then every name. */
+/** Walks one server's keyspace: the keys already known, then the likeliest names, then every hash, then every name. */
 export class Scanner {
   /** Of the first discovery, from 0 to 1. */
   progress = 0;
   private caughtUp = false;
   private finishedAt = 0;
   private followedThroughout = false;
+  private resyncing: Promise<unknown> | undefined;
   private readonly settled: Pacer;
 
   constructor(
@@ -30,8 +32,12 @@ export class Scanner {
     private readonly onProgress: () => void,
   ) {
     this.settled = new Pacer(node, SHARE.scans);
-    feed.on('gap', () => this.hurry());
-    void this.settled.repeat(POLL_EVERY_MS, () => this.scanIfDue());
+    feed.on('switch', () => this.resync());
+    feed.on('gap', () => {
+      this.resync();
+      this.hurry();
+    });
+    node.whileUp(POLL_EVERY_MS, () => this.scanIfDue());
   }
 
   /** Scans again soon and briskly, because something was missed or is newly wanted. */
@@ -39,7 +45,13 @@ export class Scanner {
     this.caughtUp = false;
   }
 
+  private resync(): void {
+    this.resyncing = Promise.all(this.listeners.map((listener) => listener.resync(this.node).catch(logFailure)));
+  }
+
   private async scanIfDue(): Promise<void> {
+    // What is already known matters more, and takes far less time to read.
+    await this.resyncing;
     if (!this.feed.started) return;
     if (!this.feed.followsEverything) this.followedThroughout = false;
     if (this.caughtUp && this.followedThroughout && Date.now() - this.finishedAt < SAFETY_NET_MS) return;
@@ -77,6 +89,7 @@ export class Scanner {
     let walked = 0;
     let passedOnAt = Date.now();
     const names: Bytes[] = [];
+    let reading: Promise<void> | undefined;
     do {
       if (pacer === this.settled && !this.caughtUp) return false;
       const [next, found] = itemsOf<Reply>(await pacer.run(() => node.call('SCAN', cursor, 'COUNT', count, ...filter)));
@@ -84,15 +97,22 @@ export class Scanner {
       cursor = String(next);
       // A page may have only a few matches, which are not worth a round trip of their own.
       if (cursor === '0' || names.length >= NAMES_AT_ONCE || Date.now() - passedOnAt >= LONGEST_WAIT_MS) {
-        const batch = names.splice(0);
-        if (batch.length) for (const listener of this.listeners) await listener.scanned(batch, pass, node);
+        // The walk goes on while one batch is read, and that batch's failure is met here.
+        await reading;
+        reading = this.passOn(names.splice(0), pass);
+        reading.catch(() => undefined);
         passedOnAt = Date.now();
       }
       walked += count;
       if (size) this.advance((PASSES.indexOf(kind) + Math.min(walked / size, 0.99)) / PASSES.length);
     } while (cursor !== '0');
+    await reading;
     for (const work of postponed) await work();
     return true;
+  }
+
+  private async passOn(names: Bytes[], pass: ScanPass): Promise<void> {
+    if (names.length) for (const listener of this.listeners) await listener.scanned(names, pass, this.node);
   }
 
   /** SCAN takes one pattern, so this one admits any stem's letter in each place. */

@@ -1,6 +1,6 @@
 import { type Bytes, bytesOf } from '@/server/bytes';
 import { chunksOf } from '@/server/chunks';
-import { logFailure, repeat } from '@/server/repeat';
+import { logFailure } from '@/server/repeat';
 import type { LockObserver, LockSource } from '../../lock-source';
 import type { FeedOf } from '../change-feed';
 import type { KeyListener, ScanPass } from '../key-listener';
@@ -17,6 +17,7 @@ const WAITERS_EVERY_MS = 500;
 const UNFAMILIAR_EVERY_MS = 100;
 /** A hold that is over before the read that its write sets off is not seen. */
 const READ_DELAY_MS = 50;
+const RESYNC_FLAT_OUT_MS = 1000;
 const MAX_NAME_BYTES = 4096;
 const STEMS = ['lock', 'mute'];
 const HAS_STEM = new RegExp(STEMS.join('|'), 'i');
@@ -50,13 +51,13 @@ export class LockWatcher implements LockSource, KeyListener {
   watch(node: RedisNode): void {
     const polling = new Pacer(node, SHARE.rereads);
     const counting = new Pacer(node, SHARE.extras);
-    void polling.repeat(POLL_EVERY_MS, async () => {
+    node.whileUp(POLL_EVERY_MS, async () => {
       const { known, polled } = this.reader;
       const unfollowed = this.around.feedOf(node)?.followsEverything ? [] : this.unfollowed(node, [...known.keys()]);
       await this.readInTurn(node, [...new Set([...unfollowed, ...this.heldBy(node, [...polled])])], polling);
     });
-    void repeat(POLL_EVERY_MS, node.signal, () => this.readInTurn(node, this.unfollowed(node, this.triage.pinned())));
-    void counting.repeat(WAITERS_EVERY_MS, async () => {
+    node.whileUp(POLL_EVERY_MS, () => this.readInTurn(node, this.unfollowed(node, this.triage.pinned())));
+    node.whileUp(WAITERS_EVERY_MS, async () => {
       const channels = await counting.run(() => this.reader.waiters.refresh(node));
       await this.reread(channels.flatMap((channel) => this.triage.ownersOf(channel)));
     });
@@ -135,7 +136,10 @@ export class LockWatcher implements LockSource, KeyListener {
     const { observer, known } = this.reader;
     observer?.interrupted();
     const names = new Set([...this.triage.pinned(), ...(observer?.remembered() ?? []), ...known.keys()]);
-    await this.readInTurn(node, this.heldBy(node, [...names]), new Pacer(node, SHARE.catchingUp, 1000));
+    const pacer = new Pacer(node, SHARE.catchingUp, RESYNC_FLAT_OUT_MS);
+    // Two lanes draw on one list, so that the server reads a chunk while this process classifies another.
+    const chunks = chunksOf(this.heldBy(node, [...names]), KEYS_PER_READ);
+    await Promise.all([this.readChunks(node, chunks, pacer), this.readChunks(node, chunks, pacer)]);
   }
 
   private readSoon(name: Bytes, pending: Set<Bytes>): void {
@@ -170,8 +174,12 @@ export class LockWatcher implements LockSource, KeyListener {
     return this.around.topology.groupByNode(names, (name) => name).get(node) ?? [];
   }
 
-  private async readInTurn(node: RedisNode, names: Bytes[], pacer?: Pacer): Promise<void> {
-    for (const chunk of chunksOf(names, KEYS_PER_READ)) {
+  private readInTurn(node: RedisNode, names: Bytes[], pacer?: Pacer): Promise<void> {
+    return this.readChunks(node, chunksOf(names, KEYS_PER_READ), pacer);
+  }
+
+  private async readChunks(node: RedisNode, chunks: Iterable<Bytes[]>, pacer?: Pacer): Promise<void> {
+    for (const chunk of chunks) {
       const read = (): Promise<void> => this.reader.read(node, chunk);
       await (pacer ? pacer.run(read) : read());
     }

@@ -36,7 +36,7 @@ export interface QueueFormat {
   sift(node: RedisNode, keys: Bytes[], paced: ScanPass['paced']): Promise<Bytes[]>;
   /** Counts one server's clients, and gives the keys of unknown queues that they show to exist. */
   countClients(node: RedisNode, known: ReadonlyMap<Bytes, unknown>, discovering: boolean): Promise<Bytes[]>;
-  /** Whether a key from an earlier run is of this format. Only for queues that leave no trace while empty. */
-  recalls?(key: Bytes): boolean;
+  /** Whether a queue from an earlier run is of this format. Its memo is its kind, unless it gave one of its own. */
+  recalls(key: Bytes, memo: string): boolean;
   open(key: Bytes, memo?: string): WatchedQueue;
 }

@@ -2,7 +2,7 @@ import type { Bytes } from '@/server/bytes';
 import { chunksOf } from '@/server/chunks';
 import { logFailure } from '@/server/repeat';
 import type { QueueObserver, QueueSource } from '../../queue-source';
-import type { FeedOf } from '../change-feed';
+import type { ChangeFeed, FeedOf } from '../change-feed';
 import type { KeyListener, ScanPass } from '../key-listener';
 import type { RedisNode } from '../node';
 import { Pacer, SHARE } from '../pacer';
@@ -10,7 +10,11 @@ import type { Topology } from '../topology';
 import type { QueueFormat, WatchedQueue } from './queue-format';
 
 const QUEUES_PER_READ = 25;
+const RESYNC_FLAT_OUT_MS = 200;
 const TICK_MS = 100;
+const WRITTEN_TICK_MS = 15;
+/** A queue that is written all the time is read this often. */
+const WRITTEN_GAP_MS = 100;
 const POLL_EVERY_MS = 250;
 /** Jobs become overdue, and workers leave, without any key being written. */
 const REFRESH_EVERY_MS = 5000;
@@ -22,7 +26,8 @@ interface KnownQueue {
   eventCount: number;
   readAt: number;
   changesAt?: number;
-  written: boolean;
+  /** Counts the writes that were reported, and the times when some may have been missed. */
+  writes: number;
 }
 
 /** The queues of one format. */
@@ -30,6 +35,8 @@ interface Family {
   format: QueueFormat;
   known: Map<Bytes, KnownQueue>;
   unconfirmed: Set<Bytes>;
+  /** Written since they were last read. */
+  written: Set<KnownQueue>;
 }
 
 /** Finds the queues of each format, and keeps their counts current. */
@@ -44,7 +51,7 @@ export class QueueWatcher implements QueueSource, KeyListener {
     formats: readonly QueueFormat[],
   ) {
     this.stems = formats.flatMap(({ stem }) => stem ?? []);
-    this.families = formats.map((format) => ({ format, known: new Map(), unconfirmed: new Set() }));
+    this.families = formats.map((format) => ({ format, known: new Map(), unconfirmed: new Set(), written: new Set() }));
   }
 
   connect(observer: QueueObserver): void {
@@ -52,18 +59,22 @@ export class QueueWatcher implements QueueSource, KeyListener {
   }
 
   watch(node: RedisNode): void {
-    const counting = new Pacer(node, SHARE.queues);
-    void counting.repeat(TICK_MS, async () => {
+    // A reported write has a budget of its own, so that it never waits behind the refresh of every queue.
+    const [reported, counting] = [new Pacer(node, SHARE.reportedQueues), new Pacer(node, SHARE.queues)];
+    node.whileUp(WRITTEN_TICK_MS, async () => {
+      for (const family of this.families) await this.readWritten(family, node, (read) => reported.run(read));
+    });
+    node.whileUp(TICK_MS, async () => {
       for (const family of this.families) await this.readDue(family, node, (read) => counting.run(read));
     });
     for (const family of this.families) {
       const listing = new Pacer(node, SHARE.extras);
-      void listing.repeat(family.format.countClientsEveryMs, () => listing.run(() => this.countClients(family, node)));
+      node.whileUp(family.format.countClientsEveryMs, () => listing.run(() => this.countClients(family, node)));
     }
   }
 
   owns(name: Bytes): boolean {
-    return this.ownerOf(name) !== undefined;
+    return this.families.some((family) => ownersIn(family, name).length);
   }
 
   async reread(key: Bytes): Promise<void> {
@@ -73,8 +84,21 @@ export class QueueWatcher implements QueueSource, KeyListener {
     }
   }
 
+  checkpoint(key: Bytes): () => Promise<boolean> {
+    const family = this.families.find(({ known }) => known.has(key));
+    const feedNow = (): ChangeFeed | undefined => family && this.feedOf(this.homeOf(family, key));
+    const [feed, queue] = [feedNow(), family?.known.get(key)];
+    const [generation, writes] = [feed?.generation, queue?.writes];
+    const isSame = (): boolean =>
+      feedNow() === feed &&
+      feed?.generation === generation &&
+      family?.known.get(key) === queue &&
+      queue?.writes === writes;
+    return async () => isSame() && Boolean(await feed?.hasHeardEverything()) && isSame();
+  }
+
   recall(key: Bytes, memo: string): void {
-    const family = this.families.find(({ format }) => format.recalls?.(key));
+    const family = this.families.find(({ format }) => format.recalls(key, memo));
     if (family) this.adopt(family, key, memo);
   }
 
@@ -95,32 +119,42 @@ export class QueueWatcher implements QueueSource, KeyListener {
   }
 
   written(name: Bytes): boolean {
-    const queue = this.ownerOf(name);
-    if (queue) queue.written = true;
-    for (const { format, unconfirmed } of this.families) for (const key of format.markedBy(name)) unconfirmed.add(key);
+    for (const family of this.families) {
+      for (const queue of ownersIn(family, name)) noteWrite(family, queue);
+      for (const key of family.format.markedBy(name)) family.unconfirmed.add(key);
+    }
     // Hearing each step of each job costs the server more than polling counts does, so it counts against the feed.
     return false;
   }
 
-  async resync(): Promise<void> {
-    for (const { known } of this.families) for (const queue of known.values()) queue.written = true;
+  async resync(node: RedisNode): Promise<void> {
+    for (const family of this.families) for (const queue of family.known.values()) noteWrite(family, queue);
+    const pacer = new Pacer(node, SHARE.catchingUp, RESYNC_FLAT_OUT_MS);
+    for (const family of this.families.filter(({ known }) => known.size)) {
+      await this.countClients(family, node);
+      await this.readWritten(family, node, (read) => pacer.run(read));
+    }
   }
 
-  private ownerOf(name: Bytes): KnownQueue | undefined {
-    for (const { format, known } of this.families) {
-      if (!known.size) continue;
-      for (const key of format.ownersOf(name)) if (known.has(key)) return known.get(key);
-    }
-    return undefined;
+  private homeOf({ format }: Family, key: Bytes): RedisNode {
+    return this.topology.nodeFor(format.homeOf(key));
+  }
+
+  private async readWritten(family: Family, node: RedisNode, paced: ScanPass['paced']): Promise<void> {
+    const readBefore = Date.now() - WRITTEN_GAP_MS;
+    const due = [...family.written].filter(
+      ({ key, readAt }) => readAt <= readBefore && this.homeOf(family, key) === node,
+    );
+    for (const chunk of chunksOf(due, QUEUES_PER_READ)) await paced(() => this.read(family, chunk));
   }
 
   private async readDue(family: Family, node: RedisNode, paced: ScanPass['paced']): Promise<void> {
-    const { format, known, unconfirmed } = family;
+    const { known, unconfirmed } = family;
     const now = Date.now();
-    const here = (key: Bytes): boolean => this.topology.nodeFor(format.homeOf(key)) === node;
+    const here = (key: Bytes): boolean => this.homeOf(family, key) === node;
     const staleBefore = now - (this.feedOf(node)?.followsEverything ? REFRESH_EVERY_MS : POLL_EVERY_MS);
     const stale = [...known.values()].filter(
-      ({ key, written, readAt, changesAt = now }) => (written || readAt <= staleBefore || changesAt < now) && here(key),
+      ({ key, readAt, changesAt = now }) => (readAt <= staleBefore || changesAt < now) && here(key),
     );
     for (const chunk of chunksOf(stale, QUEUES_PER_READ)) await paced(() => this.read(family, chunk));
     const suspects = [...unconfirmed].filter((key) => here(key) && unconfirmed.delete(key));
@@ -140,10 +174,9 @@ export class QueueWatcher implements QueueSource, KeyListener {
     }
   }
 
-  private async read({ known }: Family, queues: KnownQueue[]): Promise<void> {
+  private async read({ known, written: unread }: Family, queues: KnownQueue[]): Promise<void> {
     const now = Date.now();
-    const written = new Set(queues.filter((queue) => queue.written));
-    for (const queue of written) queue.written = false;
+    const written = new Set(queues.filter((queue) => unread.delete(queue)));
     const commands = queues.map(({ watched }) => watched.commands(now));
     const replies = await this.topology.batch(commands.flat());
 
@@ -170,7 +203,7 @@ export class QueueWatcher implements QueueSource, KeyListener {
       activity: 0,
       eventCount: 0,
       readAt: 0,
-      written: false,
+      writes: 0,
     };
     known.set(key, queue);
     return queue;
@@ -183,4 +216,21 @@ export class QueueWatcher implements QueueSource, KeyListener {
     for (const chunk of chunksOf([...changed, ...revealed.map((key) => this.adopt(family, key))], QUEUES_PER_READ))
       await this.read(family, chunk).catch(logFailure);
   }
+}
+
+/** A job's id may have colons, so a name can seem to belong to more than one queue. */
+function ownersIn({ format, known }: Family, name: Bytes): KnownQueue[] {
+  const owners: KnownQueue[] = [];
+  if (known.size) {
+    for (const key of format.ownersOf(name)) {
+      const queue = known.get(key);
+      if (queue) owners.push(queue);
+    }
+  }
+  return owners;
+}
+
+function noteWrite({ written }: Family, queue: KnownQueue): void {
+  queue.writes += 1;
+  written.add(queue);
 }

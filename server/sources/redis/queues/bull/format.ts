@@ -30,6 +30,10 @@ export class BullFormat extends BullmqFormat {
     return key;
   }
 
+  override recalls(key: Bytes, memo: string): boolean {
+    return memo === 'bull' && key.endsWith(COUNTER);
+  }
+
   /** Applications have `:id` keys of their own, perhaps millions, so most get one cheap command. */
   override async sift(node: RedisNode, keys: Bytes[], paced: ScanPass['paced']): Promise<Bytes[]> {
     const siblings = [...LISTS, ...SETS, WORKER_MARK];

@@ -34,6 +34,10 @@ export class BullmqFormat implements QueueFormat {
     return key + META;
   }
 
+  recalls(_key: Bytes, memo: string): boolean {
+    return memo === 'bullmq';
+  }
+
   /** Applications have `:meta` keys of their own, perhaps millions, so this is one cheap command for each. */
   async sift(node: RedisNode, keys: Bytes[], paced: ScanPass['paced']): Promise<Bytes[]> {
     const metas = await paced(() => node.batch(keys.map(metaCommand)));

@@ -1,7 +1,8 @@
 import { type Bytes, bytesOf, readable, textOf } from '@/server/bytes';
+import { pause } from '@/server/repeat';
 import type { FinishedBatch, FinishedJob, JobLog } from '../../../queue-source';
 import type { RedisNode } from '../../node';
-import { Pacer, SHARE } from '../../pacer';
+import { isFlatOut, Pacer, SHARE } from '../../pacer';
 import { type Command, itemsOf, numberOf, pairsOf, type Reply } from '../../replies';
 import { cut, readFields } from './hash-fields';
 import { JobTraces } from './job-traces';
@@ -15,6 +16,7 @@ const MOST_EVENTS = 1000;
 /** Events carry whole return values, so a read is sized by how large the last ones were. */
 const BYTES_PER_READ = 512 * 1024;
 const RETAINED_PER_PAGE = 200;
+const STAND_BACK_MS = 100;
 const UNKNOWN_NAME = '';
 /** Events bear the server's time, and hashes the worker's. */
 const CLOCK_SLACK_MS = 1000;
@@ -56,6 +58,8 @@ export class BullmqJobLog implements JobLog {
       const range = jobRange(node, this.queue, { state: outcome });
       let cursor: string | undefined;
       do {
+        // An empty page lets the caller keep up with the events meanwhile.
+        while (isFlatOut(node)) yield await pause(STAND_BACK_MS, node.signal).then(() => []);
         const { entries, nextCursor } = await range.stretch(cursor, 0, RETAINED_PER_PAGE);
         const recent = entries.filter(({ score }) => Number(score) >= since);
         const jobs = recent.map(

@@ -83,8 +83,8 @@ export async function readJobs(
     const { small = [], texts = [], sizes = [] } = hashes[index] ?? {};
     const [name, timestamp, finishedOn, atm, attemptsMade, priority] = small;
     const [[payload = '', error = '', options = ''], [size = 0, , optionsSize = 0]] = [texts, sizes];
-    return {
-      ...bareJob(ref),
+    // Spreading a job and then replacing its fields takes V8 several times as long.
+    return Object.assign(bareJob(ref), {
       name: typeof name === 'string' ? readable(name) : null,
       createdAt: amountOf(timestamp),
       finishedAt: amountOf(finishedOn),
@@ -98,7 +98,7 @@ export async function readJobs(
         ...(isUnreadable(payload, size, jsonOf) ? ['data'] : []),
         ...(isUnreadable(options, optionsSize, objectOf) ? ['opts'] : []),
       ],
-    };
+    });
   });
 }
 

@@ -12,19 +12,18 @@ const BYTES_PER_CALL = 1024 * 1024;
 /** Defines `mayMatch(id)`, which is also true of a job too large to search in here. */
 const MAY_MATCH = `
   local find, call, needles, prefix, budget = string.find, redis.pcall, input.needles, input.queue, ${BYTES_PER_CALL}
-  local function holds(text)
-    for index = 1, #needles do
-      if text and find(text, needles[index], 1, true) then return true end
-    end
-  end
   local function mayMatch(id)
     local key = prefix .. id
     local size = call('HSTRLEN', key, 'data')
     if type(size) ~= 'number' then return false end
-    if size > budget or holds(id) then return true end
+    if size > budget then return true end
     budget = budget - size
     local job = call('HMGET', key, 'data', 'name')
-    return holds(job[1]) or holds(job[2])
+    local data, name = job[1] or '', job[2] or ''
+    for index = 1, #needles do
+      local needle = needles[index]
+      if find(data, needle, 1, true) or find(id, needle, 1, true) or find(name, needle, 1, true) then return true end
+    end
   end`;
 
 const SIFT = defineScript(`${MAY_MATCH}
@@ -42,9 +41,10 @@ const SKIP = defineScript(`${MAY_MATCH}
   local rank = call(order .. 'RANK', set, input.member)
   if type(rank) ~= 'number' then return false end
   local passed, last = rank + 1, nil
-  for _, id in ipairs(call(order .. 'RANGE', set, passed, passed + input.count - 1)) do
-    if mayMatch(id) then break end
-    passed, last = passed + 1, id
+  local ids = call(order .. 'RANGE', set, passed, passed + input.count - 1)
+  for index = 1, #ids do
+    if mayMatch(ids[index]) then break end
+    passed, last = passed + 1, ids[index]
   end
   return last ~= nil and { passed, call('ZCARD', set), last, call('ZSCORE', set, last) }`);
 
