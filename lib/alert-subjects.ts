@@ -18,7 +18,7 @@ export const CONCERNS_OF: Record<SubjectType, readonly ConcernCode[]> = {
     'sequence-limit',
     'zone-unknown',
   ],
-  queue: ['unreadable', 'no-mover', 'overdue', 'no-worker'],
+  queue: ['unreadable', 'no-mover', 'overdue', 'no-worker', 'jobs-failing'],
   task: [
     'source-down',
     'stuck-flag',
@@ -38,7 +38,8 @@ export function includesConcern(chosen: 'serious' | 'any' | readonly ConcernCode
   return chosen === 'any' || (chosen === 'serious' ? isCritical(code) : chosen.includes(code));
 }
 
-/** The page that shows an item. */
-export function pathOf({ type, id }: { type: SubjectType; id: string }): string {
-  return type === 'source' ? '/sources' : `/${type}s?${type}=${id}`;
+/** The page that shows an item, at the view that explains this concern. */
+export function pathOf({ type, id }: { type: SubjectType; id: string }, code?: ConcernCode): string {
+  if (type === 'source') return '/sources';
+  return `/${type}s?${type}=${id}${code === 'jobs-failing' ? '&state=failed' : ''}`;
 }

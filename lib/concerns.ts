@@ -16,6 +16,7 @@ export const CONCERN_CODES = [
   'no-mover',
   'overdue',
   'no-worker',
+  'jobs-failing',
   'waiters-piling',
   'long-held',
   'long-running',

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
-import { useTranslations } from 'use-intl';
-import { CONCERNS_OF } from '@/lib/alert-subjects';
+import { useFormatter, useTranslations } from 'use-intl';
+import { CONCERNS_OF, includesConcern } from '@/lib/alert-subjects';
 import {
   type AlertRule,
   type AlertRuleFields,
@@ -120,12 +120,16 @@ export function AlertRuleDialog({ item, channels, onClose }: AlertRuleDialogProp
 /** What happens today if the item gets into trouble. */
 function Coverage({ item, heard }: { item: Item; heard: boolean }): ReactNode {
   const t = useTranslations('alerts.rules');
-  const ruleText = useRuleText();
+  const concernText = useTranslations('concerns');
+  const [format, ruleText] = [useFormatter(), useRuleText()];
   const { data, error } = useApi<List<AlertRule>>('/alerts/rules', { ...item, limit: 1000 });
   if (!data) return <ErrorNotice error={error} />;
   if (!data.total) return <Notice tone="warn">{t('uncovered')}</Notice>;
   const outdone = data.items.some(({ origin, concerns }) => origin !== 'default' && typeof concerns === 'string');
-  return data.items
+  const leftOut = CONCERNS_OF[item.type]
+    .filter((code) => !data.items.some(({ concerns }) => includesConcern(concerns, code)))
+    .map((code) => concernText(`${code}.label`));
+  const covering = data.items
     .filter(({ origin }) => origin !== 'default' || !outdone)
     .map((rule) => (
       <Notice key={rule.id} tone={heard && rule.channels?.length !== 0 ? 'good' : 'neutral'}>
@@ -135,4 +139,10 @@ function Coverage({ item, heard }: { item: Item; heard: boolean }): ReactNode {
         <p className="text-ink">{ruleText(rule, rule.concerns === 'serious' ? item.type : undefined)}</p>
       </Notice>
     ));
+  return (
+    <>
+      {covering}
+      {leftOut.length > 0 && <Notice>{t('leftOut', { concerns: format.list(leftOut, { style: 'narrow' }) })}</Notice>}
+    </>
+  );
 }

@@ -10,6 +10,9 @@ import { useDuration } from '../ui/time';
 
 const WaitCycle = deferred(async () => (await import('./wait-cycle')).WaitCycle);
 
+/** Symptoms come before whatever explains them. The last of these is told first. */
+const TOLD_FIRST: readonly ConcernCode[] = ['overdue', 'jobs-failing'];
+
 export function toneOf(code: ConcernCode): Tone {
   return isCritical(code) ? 'bad' : 'warn';
 }
@@ -33,8 +36,7 @@ export function ConcernText({ concerns }: { concerns: readonly Concern[] }): Rea
   const t = useTranslations('concerns');
   const duration = useDuration();
   const now = useNow();
-  // Being overdue is a symptom, so it comes before whatever explains it.
-  const story = concerns.toSorted((a, b) => Number(b.code === 'overdue') - Number(a.code === 'overdue'));
+  const story = concerns.toSorted((a, b) => TOLD_FIRST.indexOf(b.code) - TOLD_FIRST.indexOf(a.code));
   const last = story.at(-1);
   const causes = story.map(({ code, since, count = 0, durationMs = 0, detail = '' }) =>
     t(`${code}.cause`, {

@@ -12,12 +12,13 @@ import {
 import Link from 'next/link';
 import { type ReactNode, useRef } from 'react';
 import { useFormatter, useTranslations } from 'use-intl';
+import { pathOf } from '@/lib/alert-subjects';
 import { concernRank } from '@/lib/concerns';
 import type { Concern } from '@/lib/schemas/concerns';
 import type { Overview } from '@/lib/schemas/overview';
 import { ConcernBadges, ConcernText, toneOf } from '../concerns/concern';
 import { useSources } from '../data/use-api';
-import { LINK, lockHref, queueHref, taskHref } from '../shell/links';
+import { LINK, lockHref, taskHref } from '../shell/links';
 import { Badge, TONES } from '../ui/badge';
 import { Clipped } from '../ui/data-table';
 import { Card, Empty } from '../ui/page';
@@ -45,7 +46,11 @@ export function Attention({ overview }: { overview: Overview }): ReactNode {
       .filter(({ concerns }) => concerns.length)
       .map((source) => ({ ...source, href: '/sources', icon: Server })),
     ...locks.worst.map((lock) => ({ ...lock, href: lockHref(lock.id), icon: Lock, note: kinds(`${lock.kind}.name`) })),
-    ...queues.worst.map((queue) => ({ ...queue, href: queueHref(queue.id), icon: Inbox })),
+    ...queues.worst.map((queue) => ({
+      ...queue,
+      href: pathOf({ type: 'queue', id: queue.id }, queue.concerns[0]?.code),
+      icon: Inbox,
+    })),
     ...tasks.worst.map((task) => ({ ...task, href: taskHref(task.id), icon: CalendarClock })),
   ].sort((a, b) => concernRank(a.concerns) - concernRank(b.concerns));
   const more = (['locks', 'queues', 'tasks'] as const)

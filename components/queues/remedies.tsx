@@ -1,9 +1,12 @@
+import Link from 'next/link';
+import { useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import { useTranslations } from 'use-intl';
 import type { Queue } from '@/lib/schemas/queues';
 import { send } from '../data/api';
 import { useAction } from '../data/use-action';
-import { Button } from '../ui/button';
+import { historyHref, queueHref } from '../shell/links';
+import { Button, buttonClass } from '../ui/button';
 import { ErrorNotice, Notice } from '../ui/notice';
 
 export function MoverButton({ queue: { id, moving } }: { queue: Queue }): ReactNode {
@@ -40,11 +43,12 @@ interface RemediesProps {
   onOpenMessage(id: string): void;
 }
 
-/** What can be done from here about a queue whose messages are late. */
+/** What can be done from here about a queue whose messages are late or fail. */
 export function Remedies({ queue, onDeliverOverdue, onOpenMessage }: RemediesProps): ReactNode {
   const t = useTranslations('messages.remedies');
   const overdue = queue.concerns.find(({ code }) => code === 'overdue');
   const unreadable = queue.concerns.find(({ code }) => code === 'unreadable')?.detail;
+  if (queue.concerns.some(({ code }) => code === 'jobs-failing')) return <FailuresLink queue={queue} />;
   // A BullMQ job is late for want of a free worker, and delivering it would only move it to another list.
   if (queue.movers === null || !(overdue || unreadable)) return null;
   return (
@@ -52,6 +56,21 @@ export function Remedies({ queue, onDeliverOverdue, onOpenMessage }: RemediesPro
       {unreadable && <Button onClick={() => onOpenMessage(unreadable)}>{t('showUnreadable')}</Button>}
       {overdue && <Button onClick={onDeliverOverdue}>{t('deliverOverdue')}</Button>}
       {!queue.moving && <MoverButton queue={queue} />}
+    </div>
+  );
+}
+
+/** To the failures by cause, or to history where the queue keeps no failed job. */
+function FailuresLink({ queue: { id, counts } }: { queue: Queue }): ReactNode {
+  const t = useTranslations('messages.remedies');
+  const [state] = useQueryState('state');
+  if (counts.failed && state === 'failed') return null;
+  const href = counts.failed ? queueHref(id, { state: 'failed' }) : historyHref(id, { outcome: 'failed' });
+  return (
+    <div className="mt-2 flex text-ink">
+      <Link href={href} className={buttonClass()}>
+        {t('showFailures')}
+      </Link>
     </div>
   );
 }

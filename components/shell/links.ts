@@ -15,6 +15,6 @@ export function taskHref(id: string): string {
   return pathOf({ type: 'task', id });
 }
 
-export function historyHref(subject: string): string {
-  return withParams('/history', { subject });
+export function historyHref(subject: string, params?: Params): string {
+  return withParams('/history', { subject, ...params });
 }

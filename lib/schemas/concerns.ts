@@ -6,7 +6,10 @@ export const concern = z.object({
   code: z.enum(CONCERN_CODES),
   since: instant.optional(),
   count: z.number().optional(),
-  durationMs: z.number().optional().describe('The limit that was passed, or the size of a clock difference'),
+  durationMs: z
+    .number()
+    .optional()
+    .describe('The limit that was passed, the time that a count covers, or the size of a clock difference'),
   detail: z.string().optional(),
   cycle: z
     .array(z.object({ session: z.string(), host: z.string().nullable(), waitsFor: z.string() }))

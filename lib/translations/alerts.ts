@@ -73,8 +73,9 @@ export const alerts = {
     channels: ['Tell', '通知渠道'],
     nobody: ['nobody', '（无）'],
     sentence: ['{concerns}: tells {channels} after {duration}.', '{concerns}：持续 {duration}后通知 {channels}。'],
-    coveredByDefault: ['The default rule already covers it.', '默认规则已经覆盖它。'],
+    coveredByDefault: ['The default rule covers its serious concerns.', '默认规则已覆盖它的严重问题。'],
     covered: ['The rule for {pattern} already covers it.', '规则 {pattern} 已经覆盖它。'],
+    leftOut: ['No rule tells of these yet: {concerns}.', '以下问题还没有规则会通知：{concerns}。'],
     uncovered: ['No rule covers it yet.', '还没有规则覆盖它。'],
     replaces: [
       'For the concerns that it names, this rule takes the place of the default rule.',

@@ -82,6 +82,17 @@ export const concerns = {
       '请启动处理该队列的服务。在此期间消息不会丢失。',
     ],
   },
+  'jobs-failing': {
+    label: ['Jobs failing', '任务失败'],
+    cause: [
+      '{count, plural, one {One job} other {# jobs}} failed for good in the last {limit}.',
+      '最近 {limit}内有 {count, number} 个任务最终失败。',
+    ],
+    next: [
+      'See why they failed, and retry them once that is fixed. No worker will try them again by itself.',
+      '请查看失败原因，修复后再重试。Worker 不会再自动重试它们。',
+    ],
+  },
   'waiters-piling': {
     label: ['Waiters piling up', '等待者堆积'],
     cause: [

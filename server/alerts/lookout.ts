@@ -50,8 +50,10 @@ export class Lookout extends EventEmitter<{ seen: [Subject, readonly Concern[]] 
 
     for (const { id, name, concerns } of this.statuses.values())
       this.report({ type: 'source', id, source: id, name }, concerns);
-    for (const { id, source, reading, moving } of queues.all())
-      this.report({ type: 'queue', id, source: source.id, name: reading.name }, queueConcerns(reading, moving));
+    for (const queue of queues.all()) {
+      const { id, source, reading } = queue;
+      this.report({ type: 'queue', id, source: source.id, name: reading.name }, queueConcerns(queue));
+    }
     for (const { id, home, reading, concerns, evidence } of tasks.all()) {
       if (!evidence.watch.until) this.unreadTasks.add(id);
       this.report({ type: 'task', id, source: home.id, name: reading.name }, concerns);

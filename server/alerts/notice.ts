@@ -42,7 +42,7 @@ export function noticeOf(group: Group, sourceNameOf: (id: string) => string | un
   const itemOf = ({ incident: { subject, concerns } }: Announcement): NoticeItem => ({
     name: subject.name.slice(0, LONGEST_TEXT),
     source: sourceNameOf(subject.source),
-    path: pathOf(subject).length > LONGEST_PATH ? '/alerts' : pathOf(subject),
+    path: pathOf(subject, code).length > LONGEST_PATH ? '/alerts' : pathOf(subject, code),
     concerns: concerns.map((concern) => concern.code),
     detail: concerns.find((concern) => concern.code === code)?.detail?.slice(0, LONGEST_TEXT),
   });

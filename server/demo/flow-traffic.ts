@@ -1,8 +1,8 @@
 import { randomInt } from 'node:crypto';
 import { type FlowJob, FlowProducer, type Job, Queue, type QueueBaseOptions, Worker } from 'bullmq';
 import { pause, repeat } from '../repeat';
+import { KEPT_EVENTS, KEPT_JOBS } from './limits';
 
-const KEEP = { removeOnComplete: 100, removeOnFail: 100 };
 const REGIONS = ['emea', 'apac', 'americas'];
 const PAGES = 8;
 
@@ -24,18 +24,24 @@ export function startFlowTraffic(options: QueueBaseOptions, signal: AbortSignal)
   ];
 
   // Only a Queue writes its version, by which Lockwatch knows that it may write.
-  const queues = workers.map(({ name }) => new Queue(name, options));
+  const queues = workers.map(({ name }) => new Queue(name, { ...options, streams: KEPT_EVENTS }));
   const flows = new FlowProducer(options);
   const children = REGIONS.map(
     (region): FlowJob => ({
       name: `render-${region}`,
       queueName: 'statement-pages',
       data: { region },
-      opts: { ...KEEP, attempts: 3, backoff: { type: 'exponential', delay: 2000 }, failParentOnFailure: true },
+      opts: { ...KEPT_JOBS, attempts: 3, backoff: { type: 'exponential', delay: 2000 }, failParentOnFailure: true },
     }),
   );
   const producer = repeat(40_000, signal, () =>
-    flows.add({ name: 'bundle-statements', queueName: 'statements', data: { format: 'zip' }, opts: KEEP, children }),
+    flows.add({
+      name: 'bundle-statements',
+      queueName: 'statements',
+      data: { format: 'zip' },
+      opts: KEPT_JOBS,
+      children,
+    }),
   );
 
   return async () => {

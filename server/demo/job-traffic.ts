@@ -1,14 +1,16 @@
 import { randomInt } from 'node:crypto';
 import { type Job, Queue, type QueueBaseOptions, Worker } from 'bullmq';
 import { pause, repeat } from '../repeat';
+import { KEPT_EVENTS, KEPT_JOBS } from './limits';
 import { oneOf, orderNumber } from './random';
 
 const MINUTE_MS = 60_000;
-const KEEP = { removeOnComplete: 200, removeOnFail: 200 };
+const ENDPOINTS = ['partner', 'warehouse', 'analytics'];
 
 /** Runs real BullMQ producers and workers. Returns a function that closes them. */
 export async function startJobTraffic(options: QueueBaseOptions, signal: AbortSignal): Promise<() => Promise<unknown>> {
-  const open = (name: string): Queue => new Queue(name, { ...options, defaultJobOptions: KEEP });
+  const open = (name: string): Queue =>
+    new Queue(name, { ...options, streams: KEPT_EVENTS, defaultJobOptions: KEPT_JOBS });
   const [emails, orders, webhooks, reports] = [
     open('emails'),
     open('order-timeouts'),
@@ -47,27 +49,28 @@ export async function startJobTraffic(options: QueueBaseOptions, signal: AbortSi
     unpaidOrder(48_211, 26 * 60 * MINUTE_MS),
     ...Array.from({ length: 400 }, () => unpaidOrder(orderNumber(), randomInt(5000, 240 * MINUTE_MS))),
   ]);
-  await reports.upsertJobScheduler('sales-summary', { every: 20_000 }, { data: { region: 'all' }, opts: KEEP });
-  await reports.upsertJobScheduler('partner-feed', { every: 30_000 }, { opts: KEEP });
-  await reports.upsertJobScheduler('daily-ledger', { pattern: '0 2 * * *', tz: 'Asia/Shanghai' }, { opts: KEEP });
+  await reports.upsertJobScheduler('sales-summary', { every: 20_000 }, { data: { region: 'all' }, opts: KEPT_JOBS });
+  await reports.upsertJobScheduler('partner-feed', { every: 30_000 }, { opts: KEPT_JOBS });
+  await reports.upsertJobScheduler('daily-ledger', { pattern: '0 2 * * *', tz: 'Asia/Shanghai' }, { opts: KEPT_JOBS });
   // This queue's worker is gone, so its messages are late.
   for (const month of ['2026-09', '2026-10', '2026-11']) {
     await archive.add('export-month', { month }, { timestamp: Date.now() - 13 * MINUTE_MS, delay: MINUTE_MS });
   }
 
+  let sent = 0;
   const producers = [
     repeat(1500, signal, () =>
       emails.add(
         oneOf(['order-confirmation', 'shipping-notice', 'review-request']),
         { orderId: orderNumber(), locale: oneOf(['en', 'zh-CN']) },
-        { delay: oneOf([0, 0, randomInt(3000, 90_000)]) },
+        { delay: oneOf([0, 0, randomInt(3000, 90_000)]), attempts: 4, backoff: 3000 },
       ),
     ),
     repeat(20_000, signal, () => orders.addBulk([unpaidOrder(orderNumber(), 30 * MINUTE_MS)])),
     repeat(2500, signal, () =>
       webhooks.add(
         'order.paid',
-        { orderId: orderNumber(), endpoint: oneOf(['warehouse', 'analytics', 'partner']) },
+        { orderId: orderNumber(), endpoint: ENDPOINTS[sent++ % ENDPOINTS.length] },
         { attempts: 2, backoff: 2000 },
       ),
     ),

@@ -7,9 +7,6 @@ import { startLockTraffic } from './lock-traffic';
 import { startMessageTraffic } from './message-traffic';
 import { startTaskTraffic } from './task-traffic';
 
-/** A limit that the traffic never nears, with a policy under which a lock could be dropped. */
-export const DEMO_REDIS_CONFIG = ['maxmemory 256mb', 'maxmemory-policy volatile-lru'];
-
 /** Plays the applications that Lockwatch watches. Returns a function that stops them. */
 export async function startTraffic(url: string): Promise<() => Promise<void>> {
   const connections: Redis[] = [];

@@ -2,6 +2,7 @@ import type { HistoryLog, HistoryRow } from '../history/history-log';
 import { logFailure } from '../repeat';
 import type { FinishedJob, JobLog } from '../sources/queue-source';
 import type { Store } from '../store/store';
+import { FailureWatch } from './failure-watch';
 import type { QueueIndex, TrackedQueue } from './queue-index';
 
 interface Progress {
@@ -27,15 +28,18 @@ const CLOCK_SLACK_MS = 60_000;
 export class JobRecorder {
   private readonly progress = new Map<string, Progress>();
   private readonly busy = new Map<string, Promise<void>>();
+  private readonly failures: FailureWatch;
   private backfilling: string | undefined;
 
   constructor(
     private readonly store: Store,
     private readonly history: HistoryLog,
     private readonly queues: QueueIndex,
-  ) {}
+  ) {
+    this.failures = new FailureWatch(store, queues);
+  }
 
-  tick(): void {
+  async tick(): Promise<void> {
     for (const queue of this.queues.all()) {
       const { id, handle, source } = queue;
       if (!handle.jobLog || source.isDown(queue.reading.key) || this.busy.has(id) || !this.isDue(queue)) continue;
@@ -49,6 +53,7 @@ export class JobRecorder {
         work.finally(() => this.busy.delete(id)),
       );
     }
+    await this.failures.review(Date.now());
   }
 
   async idle(): Promise<void> {
@@ -162,6 +167,7 @@ export class JobRecorder {
           .execute(),
     );
     Object.assign(progress, { position, backfillFrom });
+    if (jobs.some(({ outcome }) => outcome === 'failed')) this.failures.note(queue.id);
   }
 }
 

@@ -8,18 +8,15 @@ import type { Changes } from '../changes';
 import { itemId, parseItemId } from '../item-id';
 import { searchedPageOf } from '../paging';
 import { Refusal } from '../refusal';
-import type { QueueHandle, QueueReading } from '../sources/queue-source';
+import type { QueueHandle } from '../sources/queue-source';
 import type { Source } from '../sources/source';
-import { queueConcerns } from './queue-concerns';
+import { type QueueCondition, queueConcerns } from './queue-concerns';
 import { groupOf, groupsOf } from './queue-groups';
 
-export interface TrackedQueue {
+export interface TrackedQueue extends QueueCondition {
   id: string;
   source: Source;
-  reading: QueueReading;
   handle: QueueHandle;
-  /** Lockwatch moves its due messages. */
-  moving: boolean;
 }
 
 const SHOWN_IN_OVERVIEW = 8;
@@ -29,6 +26,7 @@ export class QueueIndex {
   private readonly queues = new Map<string, TrackedQueue>();
   private readonly sources = new Map<string, Source>();
   private readonly moving = new Set<string>();
+  private readonly failing = new Map<string, number>();
 
   constructor(private readonly changes: Changes) {}
 
@@ -38,7 +36,14 @@ export class QueueIndex {
       observe: (reading, handle) => {
         const id = itemId(source.id, reading.key);
         if (isDeepStrictEqual(this.queues.get(id)?.reading, reading)) return;
-        this.queues.set(id, { id, source, reading, handle, moving: this.moving.has(id) });
+        this.queues.set(id, {
+          id,
+          source,
+          reading,
+          handle,
+          moving: this.moving.has(id),
+          failing: this.failing.get(id) ?? 0,
+        });
         this.changes.announce('queues');
       },
       forget: (key) => {
@@ -52,9 +57,15 @@ export class QueueIndex {
   setMoving(id: string, moving: boolean): void {
     if (moving) this.moving.add(id);
     else this.moving.delete(id);
-    const queue = this.queues.get(id);
-    if (queue) this.queues.set(id, { ...queue, moving });
-    this.changes.announce('queues');
+    this.amend(id, { moving });
+  }
+
+  /** So may this. */
+  setFailing(id: string, failing: number): void {
+    if (failing === (this.failing.get(id) ?? 0)) return;
+    if (failing) this.failing.set(id, failing);
+    else this.failing.delete(id);
+    this.amend(id, { failing });
   }
 
   all(): TrackedQueue[] {
@@ -97,6 +108,12 @@ export class QueueIndex {
     };
   }
 
+  private amend(id: string, change: Partial<QueueCondition>): void {
+    const queue = this.queues.get(id);
+    if (queue) this.queues.set(id, { ...queue, ...change });
+    this.changes.announce('queues');
+  }
+
   private worstFirst(): Queue[] {
     return this.all()
       .map(viewOf)
@@ -104,7 +121,8 @@ export class QueueIndex {
   }
 }
 
-export function viewOf({ id, source, reading, moving }: TrackedQueue): Queue {
+export function viewOf(queue: TrackedQueue): Queue {
+  const { id, source, reading, moving } = queue;
   const { name, prefix, kind, counts, paused, workers, nextDueAt, activity } = reading;
   const readOnlyReason = source.readOnly ? 'source' : (reading.unwritable ?? null);
   return {
@@ -122,7 +140,7 @@ export function viewOf({ id, source, reading, moving }: TrackedQueue): Queue {
     nextDueAt: toInstant(nextDueAt),
     waitingSince: toInstant(reading.waitingSince ?? null),
     activity,
-    concerns: queueConcerns(reading, moving),
+    concerns: queueConcerns(queue),
     readOnly: readOnlyReason !== null,
     readOnlyReason,
     stale: source.isDown(reading.key),

@@ -161,7 +161,7 @@ test('by keyboard, an admin arranges to be told of locks like this one, and then
   await page.keyboard.press('Enter');
   await expect(panel(page).getByRole('link', { name: 'Alert on this' })).toBeVisible();
   await page.keyboard.press('a');
-  await expect(dialogOf(page)).toContainText('The default rule already covers it.');
+  await expect(dialogOf(page)).toContainText('The default rule covers its serious concerns.');
   await expect(dialogOf(page)).toContainText(/Never expires.*tells webhook after 10s/);
   await expectAccessible(page);
   await expect(page.getByLabel('Name')).toBeFocused();
