@@ -84,7 +84,10 @@ function IncidentRow({ alert, onSilence }: { alert: Alert } & SilenceProps): Rea
         <Badge tone={STATE_TONES[state]}>{t(`states.${state}`)}</Badge>
       </span>
       <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-2 gap-y-0.5">
-        <Link href={pathOf(alert)} className="flex min-w-0 items-center gap-1.5 font-medium hover:underline">
+        <Link
+          href={pathOf(alert, concerns[0]?.code)}
+          className="flex min-w-0 items-center gap-1.5 font-medium hover:underline"
+        >
           <TypeIcon type={type} />
           <Clipped text={name} />
         </Link>

@@ -1,11 +1,9 @@
-import { Trash2 } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { useTranslations } from 'use-intl';
 import type { AlertRule } from '@/lib/schemas/alerts';
 import type { List } from '@/lib/schemas/common';
 import { useApi, useHasRole } from '../data/use-api';
-import { IconButton } from '../ui/button';
-import { DeleteDialog } from '../ui/delete-dialog';
+import { DeleteButton } from '../ui/delete-button';
 import { ErrorNotice } from '../ui/notice';
 import { Card, CardNote } from '../ui/page';
 import { ScopeLabel } from './scope-fields';
@@ -16,7 +14,6 @@ export function RulesCard(): ReactNode {
   const ruleText = useRuleText();
   const isAdmin = useHasRole('admin');
   const { data, error } = useApi<List<AlertRule>>('/alerts/rules', { limit: 1000 });
-  const [removing, setRemoving] = useState<AlertRule | null>(null);
   return (
     <Card title={t('title')}>
       <ErrorNotice banner error={error} />
@@ -30,24 +27,16 @@ export function RulesCard(): ReactNode {
             </div>
             {rule.origin !== 'admin' && <span className="pr-1 text-xs text-soft">{t(rule.origin)}</span>}
             {rule.origin === 'admin' && isAdmin && (
-              <IconButton
-                label={t('remove', { pattern: rule.pattern })}
-                icon={Trash2}
-                onClick={() => setRemoving(rule)}
+              <DeleteButton
+                path={`/alerts/rules/${rule.id}`}
+                title={t('remove', { pattern: rule.pattern })}
+                consequence={t('removeEffect')}
+                submitLabel={t('removeOne')}
               />
             )}
           </li>
         ))}
       </ul>
-      {removing && (
-        <DeleteDialog
-          path={`/alerts/rules/${removing.id}`}
-          title={t('remove', { pattern: removing.pattern })}
-          consequence={t('removeEffect')}
-          submitLabel={t('removeOne')}
-          onClose={() => setRemoving(null)}
-        />
-      )}
     </Card>
   );
 }

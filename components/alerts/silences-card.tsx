@@ -1,11 +1,11 @@
 import { BellOff, X } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { useTranslations } from 'use-intl';
 import type { Scope, Silence } from '@/lib/schemas/alerts';
 import type { List } from '@/lib/schemas/common';
 import { useApi } from '../data/use-api';
-import { Button, IconButton } from '../ui/button';
-import { DeleteDialog } from '../ui/delete-dialog';
+import { Button } from '../ui/button';
+import { DeleteButton } from '../ui/delete-button';
 import { ErrorNotice } from '../ui/notice';
 import { Card, CardNote } from '../ui/page';
 import { useTimeText } from '../ui/time';
@@ -16,7 +16,6 @@ export function SilencesCard({ onSilence }: { onSilence?(scope: Scope): void }):
   const t = useTranslations('alerts.silences');
   const timeText = useTimeText();
   const { data, error } = useApi<List<Silence>>('/alerts/silences', { limit: 1000 });
-  const [ending, setEnding] = useState<Silence | null>(null);
   return (
     <Card
       title={t('title')}
@@ -41,20 +40,17 @@ export function SilencesCard({ onSilence }: { onSilence?(scope: Scope): void }):
               </p>
             </div>
             {onSilence && (
-              <IconButton label={t('end', { pattern: silence.pattern })} icon={X} onClick={() => setEnding(silence)} />
+              <DeleteButton
+                icon={X}
+                path={`/alerts/silences/${silence.id}`}
+                title={t('end', { pattern: silence.pattern })}
+                consequence={t('endEffect')}
+                submitLabel={t('endOne')}
+              />
             )}
           </li>
         ))}
       </ul>
-      {ending && (
-        <DeleteDialog
-          path={`/alerts/silences/${ending.id}`}
-          title={t('end', { pattern: ending.pattern })}
-          consequence={t('endEffect')}
-          submitLabel={t('endOne')}
-          onClose={() => setEnding(null)}
-        />
-      )}
     </Card>
   );
 }

@@ -44,6 +44,7 @@ export function ConcernText({ concerns }: { concerns: readonly Concern[] }): Rea
       detail,
       age: duration(since ? now - Date.parse(since) : 0),
       limit: duration(durationMs, true),
+      minutes: durationMs / 60_000,
     }),
   );
   return (

@@ -1,6 +1,6 @@
 'use client';
 
-import { CalendarClock, History, Inbox, Lock } from 'lucide-react';
+import { History } from 'lucide-react';
 import { parseAsString, parseAsStringLiteral, useQueryState, useQueryStates } from 'nuqs';
 import { type ReactNode, useMemo } from 'react';
 import { useTranslations } from 'use-intl';
@@ -8,6 +8,7 @@ import { holderLabel } from '@/lib/holder-id';
 import { HISTORY_OUTCOMES } from '@/lib/outcomes';
 import { PERIOD_HOURS, PERIODS } from '@/lib/periods';
 import type { HistoryEntry, HistoryList } from '@/lib/schemas/history';
+import { SUBJECT_ICONS } from '../concerns/subject-icons';
 import { serverNow } from '../data/clock';
 import { useWindowedList } from '../data/use-windowed-list';
 import { LINK } from '../shell/links';
@@ -153,7 +154,7 @@ export function HistoryPage(): ReactNode {
 
 function Subject({ entry: { type, name, queue, jobId } }: { entry: HistoryEntry }): ReactNode {
   const t = useTranslations('history');
-  const Icon = type === 'lock' ? Lock : type === 'task' ? CalendarClock : Inbox;
+  const Icon = SUBJECT_ICONS[type === 'job' || type === 'message' ? 'queue' : type];
   return (
     <>
       <Icon size={13} className="shrink-0 text-soft" role="img" aria-label={t(`types.${type}`)} />

@@ -8,8 +8,9 @@ import { useSourceName } from '../sources/source-state';
 import { Badge } from '../ui/badge';
 import { buttonClass } from '../ui/button';
 import { CodeBlock } from '../ui/code-block';
+import { Facts } from '../ui/facts';
 import { ErrorNotice } from '../ui/notice';
-import { Facts, Section, SidePanel } from '../ui/side-panel';
+import { Section, SidePanel } from '../ui/side-panel';
 import { Time, useDuration } from '../ui/time';
 import { OutcomeBadge, Took } from './history-cells';
 

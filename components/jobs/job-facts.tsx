@@ -4,7 +4,8 @@ import type { JobDetails, JobText } from '@/lib/schemas/jobs';
 import type { Message } from '@/lib/schemas/queues';
 import { useNow } from '../data/clock';
 import { DueIn } from '../queues/due-in';
-import { Facts, Section } from '../ui/side-panel';
+import { Facts } from '../ui/facts';
+import { Section } from '../ui/side-panel';
 import { Elapsed, Time, useDuration } from '../ui/time';
 
 interface JobProps {

@@ -7,7 +7,8 @@ import type { HistoryEntry } from '@/lib/schemas/history';
 import { withParams } from '../data/api';
 import { useApi } from '../data/use-api';
 import { LINK } from '../shell/links';
-import { Facts, Section } from '../ui/side-panel';
+import { Facts } from '../ui/facts';
+import { Section } from '../ui/side-panel';
 import { Time } from '../ui/time';
 
 /** A record names its lock but not the source, so its time tells it from a namesake's. */

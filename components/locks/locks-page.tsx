@@ -7,13 +7,14 @@ import { useTranslations } from 'use-intl';
 import { MAX_LOCKS_PER_RELEASE } from '@/lib/limits';
 import type { Lock, LockList, LockSort } from '@/lib/schemas/locks';
 import { ConcernBadges } from '../concerns/concern';
+import { ConcernFilter } from '../concerns/concern-filter';
 import { useHasRole, useSources } from '../data/use-api';
 import { useWindowedList } from '../data/use-windowed-list';
 import { useSourceName } from '../sources/source-state';
 import { Badge, Blank } from '../ui/badge';
 import { Button } from '../ui/button';
 import { Clipped, type Column, DataTable } from '../ui/data-table';
-import { Choice, Select } from '../ui/fields';
+import { Select } from '../ui/fields';
 import { FilterChip } from '../ui/filter-chip';
 import { ListEmpty } from '../ui/list-empty';
 import { Page, Toolbar } from '../ui/page';
@@ -113,15 +114,7 @@ export function LocksPage(): ReactNode {
     >
       <Toolbar>
         <SearchBox label={t('search')} value={filters.q} onChange={(q) => setFilters({ q })} />
-        <Choice
-          label={t('concerns')}
-          value={filters.concern}
-          onChange={(concern) => setFilters({ concern })}
-          options={[
-            ['', t('all')],
-            ['any', t('withConcerns')],
-          ]}
-        />
+        <ConcernFilter value={filters.concern} onChange={(concern) => setFilters({ concern })} />
         <Select
           aria-label={t('kind')}
           value={filters.kind}

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { send } from '../data/api';
 import { useAction } from '../data/use-action';
 import { FormDialog } from '../ui/dialog';
-import { ReasonField } from './reason-field';
+import { ReasonField } from '../ui/reason-field';
 
 interface ReasonDialogProps {
   title: string;

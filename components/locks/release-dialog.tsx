@@ -8,12 +8,12 @@ import { send } from '../data/api';
 import { useAction } from '../data/use-action';
 import { useSourceName } from '../sources/source-state';
 import { FormDialog } from '../ui/dialog';
+import { Facts } from '../ui/facts';
 import { Field, Input } from '../ui/fields';
 import { Notice } from '../ui/notice';
-import { Facts } from '../ui/side-panel';
+import { ReasonField } from '../ui/reason-field';
 import { toast } from '../ui/toast';
 import { HeldFor } from './lock-cells';
-import { ReasonField } from './reason-field';
 import { ReleaseWarning } from './release-warning';
 import { useHolderText } from './use-holder-text';
 

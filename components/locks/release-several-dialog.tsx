@@ -5,12 +5,11 @@ import type { BulkReleaseResult, Lock } from '@/lib/schemas/locks';
 import { ApiError, send } from '../data/api';
 import { useAction } from '../data/use-action';
 import { Badge } from '../ui/badge';
-import { Button } from '../ui/button';
 import { Clipped } from '../ui/data-table';
-import { Dialog, FormDialog } from '../ui/dialog';
+import { FormDialog, ReportDialog } from '../ui/dialog';
 import { Notice, useErrorText } from '../ui/notice';
+import { ReasonField } from '../ui/reason-field';
 import { HolderCell } from './lock-cells';
-import { ReasonField } from './reason-field';
 import { ReleaseWarning } from './release-warning';
 
 interface ReleaseSeveralProps {
@@ -20,7 +19,6 @@ interface ReleaseSeveralProps {
 
 export function ReleaseSeveralDialog({ locks, onClose }: ReleaseSeveralProps): ReactNode {
   const t = useTranslations('locks.release');
-  const common = useTranslations('common');
   const [reason, setReason] = useState('');
   const release = useAction(() =>
     send<BulkReleaseResult>('POST', '/locks/release', {
@@ -34,14 +32,9 @@ export function ReleaseSeveralDialog({ locks, onClose }: ReleaseSeveralProps): R
   if (results) {
     const count = results.filter(({ outcome }) => outcome === 'released').length;
     return (
-      <Dialog wide title={t('releasedOf', { count, total: results.length })} onClose={() => onClose(true)}>
+      <ReportDialog title={t('releasedOf', { count, total: results.length })} onClose={() => onClose(true)}>
         <LockRows locks={locks} results={results} />
-        <div className="mt-4 flex justify-end">
-          <Button data-first onClick={() => onClose(true)}>
-            {common('done')}
-          </Button>
-        </div>
-      </Dialog>
+      </ReportDialog>
     );
   }
   return (

@@ -4,11 +4,11 @@ import { MAX_NODE_STEPS, type NodeWarning } from '@/lib/node-rules';
 import type { NodeOutcome, NodePreview, NodeStep } from '@/lib/schemas/nodes';
 import { type ApiError, send } from '../data/api';
 import { useAction } from '../data/use-action';
-import { ReasonField } from '../locks/reason-field';
 import { OperationDialog } from '../operations/operation-dialog';
 import { FormDialog } from '../ui/dialog';
 import { Checkbox } from '../ui/fields';
 import { Notice } from '../ui/notice';
+import { ReasonField } from '../ui/reason-field';
 import { toast } from '../ui/toast';
 
 export interface StagedStep {

@@ -6,11 +6,11 @@ import { failedStepOf } from '@/lib/node-rules';
 import type { NodeStep } from '@/lib/schemas/nodes';
 import { send } from '../data/api';
 import { useAction } from '../data/use-action';
-import { ReasonField } from '../locks/reason-field';
 import { Badge } from '../ui/badge';
 import { IconButton } from '../ui/button';
 import { Clipped } from '../ui/data-table';
 import { FormDialog } from '../ui/dialog';
+import { ReasonField } from '../ui/reason-field';
 import { toast } from '../ui/toast';
 import { type StagedStep, Warnings } from './step-dialog';
 

@@ -1,35 +1,26 @@
 import clsx from 'clsx';
-import {
-  CalendarClock,
-  ChevronRight,
-  CircleCheck,
-  Inbox,
-  LoaderCircle,
-  Lock,
-  type LucideIcon,
-  Server,
-} from 'lucide-react';
+import { ChevronRight, CircleCheck, LoaderCircle } from 'lucide-react';
 import Link from 'next/link';
 import { type ReactNode, useRef } from 'react';
 import { useFormatter, useTranslations } from 'use-intl';
-import { pathOf } from '@/lib/alert-subjects';
+import { pathOf, type SubjectType } from '@/lib/alert-subjects';
 import { concernRank } from '@/lib/concerns';
 import type { Concern } from '@/lib/schemas/concerns';
 import type { Overview } from '@/lib/schemas/overview';
 import { ConcernBadges, ConcernText, toneOf } from '../concerns/concern';
+import { SUBJECT_ICONS } from '../concerns/subject-icons';
 import { useSources } from '../data/use-api';
-import { LINK, lockHref, taskHref } from '../shell/links';
+import { LINK } from '../shell/links';
 import { Badge, TONES } from '../ui/badge';
 import { Clipped } from '../ui/data-table';
 import { Card, Empty } from '../ui/page';
 import { useKeys } from '../ui/use-keys';
 
 interface Item {
+  type: SubjectType;
   id: string;
   name: string;
   concerns: Concern[];
-  href: string;
-  icon: LucideIcon;
   /** Tells namesakes apart. */
   note?: string;
 }
@@ -41,17 +32,11 @@ export function Attention({ overview }: { overview: Overview }): ReactNode {
   const kinds = useTranslations('locks.kinds');
   const format = useFormatter();
   const sources = useSources();
-  const items: Item[] = [
-    ...sources
-      .filter(({ concerns }) => concerns.length)
-      .map((source) => ({ ...source, href: '/sources', icon: Server })),
-    ...locks.worst.map((lock) => ({ ...lock, href: lockHref(lock.id), icon: Lock, note: kinds(`${lock.kind}.name`) })),
-    ...queues.worst.map((queue) => ({
-      ...queue,
-      href: pathOf({ type: 'queue', id: queue.id }, queue.concerns[0]?.code),
-      icon: Inbox,
-    })),
-    ...tasks.worst.map((task) => ({ ...task, href: taskHref(task.id), icon: CalendarClock })),
+  const items = [
+    ...sources.filter(({ concerns }) => concerns.length).map((source): Item => ({ ...source, type: 'source' })),
+    ...locks.worst.map((lock): Item => ({ ...lock, type: 'lock', note: kinds(`${lock.kind}.name`) })),
+    ...queues.worst.map((queue): Item => ({ ...queue, type: 'queue' })),
+    ...tasks.worst.map((task): Item => ({ ...task, type: 'task' })),
   ].sort((a, b) => concernRank(a.concerns) - concernRank(b.concerns));
   const more = (['locks', 'queues', 'tasks'] as const)
     .map((list) => ({ list, count: overview[list].concerning - overview[list].worst.length }))
@@ -86,7 +71,7 @@ export function Attention({ overview }: { overview: Overview }): ReactNode {
         ))}
       <ul ref={list} className="divide-y">
         {items.map((item) => (
-          <AttentionRow key={item.href + item.id} item={item} />
+          <AttentionRow key={item.type + item.id} item={item} />
         ))}
         {more.length > 0 && (
           <li className="flex gap-4 px-4 py-2.5">
@@ -102,14 +87,16 @@ export function Attention({ overview }: { overview: Overview }): ReactNode {
   );
 }
 
-function AttentionRow({ item: { name, concerns, href, icon: Icon, note } }: { item: Item }): ReactNode {
+function AttentionRow({ item }: { item: Item }): ReactNode {
+  const { type, name, concerns, note } = item;
+  const Icon = SUBJECT_ICONS[type];
   const [worst] = concerns;
   // A queue's concerns are one story: what is late, and why.
-  const explained = Icon === Inbox ? concerns : concerns.slice(0, 1);
+  const explained = type === 'queue' ? concerns : concerns.slice(0, 1);
   return (
     worst && (
       <li>
-        <Link href={href} className="flex items-start gap-3 px-4 py-3 hover:bg-canvas">
+        <Link href={pathOf(item, worst.code)} className="flex items-start gap-3 px-4 py-3 hover:bg-canvas">
           <span
             className={clsx('mt-0.5 grid size-8 shrink-0 place-items-center rounded-md', TONES[toneOf(worst.code)])}
           >

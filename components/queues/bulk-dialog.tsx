@@ -2,7 +2,6 @@ import { useQuery } from '@tanstack/react-query';
 import { LoaderCircle } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useTranslations } from 'use-intl';
-import { MAX_REASON_LENGTH } from '@/lib/limits';
 import type { MessageSelection } from '@/lib/schemas/message-actions';
 import type { Operation } from '@/lib/schemas/operations';
 import type { Queue } from '@/lib/schemas/queues';
@@ -12,8 +11,9 @@ import { useAction } from '../data/use-action';
 import { PriorityField } from '../jobs/priority-field';
 import { OperationDialog } from '../operations/operation-dialog';
 import { FormDialog } from '../ui/dialog';
-import { Choice, Field, Input } from '../ui/fields';
+import { Choice } from '../ui/fields';
 import { ErrorNotice } from '../ui/notice';
+import { ReasonField } from '../ui/reason-field';
 import { type BulkAction, type BulkScope, bulkActionsFor } from './bulk-scope';
 import { DueTimeFields, useDueTime } from './due-time-fields';
 import { type DurationDraft, DurationFields, durationMsOf } from './duration-fields';
@@ -126,14 +126,7 @@ export function BulkDialog({ queue, scope, initialAction, onClose }: BulkDialogP
       {action === 'cancel' && queue.kind === 'bullmq' && scope.state !== 'completed' && (
         <p className="text-soft">{texts('removal.any')}</p>
       )}
-      <Field label={t('bulk.reason')}>
-        <Input
-          maxLength={MAX_REASON_LENGTH}
-          autoComplete="off"
-          value={reason}
-          onChange={({ target }) => setReason(target.value)}
-        />
-      </Field>
+      <ReasonField optional value={reason} onChange={setReason} />
     </FormDialog>
   );
 }

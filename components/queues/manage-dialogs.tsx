@@ -7,11 +7,11 @@ import type { QueueLimits } from '@/lib/schemas/queue-controls';
 import type { Queue } from '@/lib/schemas/queues';
 import { send } from '../data/api';
 import { useAction } from '../data/use-action';
-import { ReasonField } from '../locks/reason-field';
 import { OperationDialog } from '../operations/operation-dialog';
 import { FormDialog } from '../ui/dialog';
 import { Field, Input } from '../ui/fields';
 import { Notice } from '../ui/notice';
+import { ReasonField } from '../ui/reason-field';
 
 export function LimitsDialog({
   queue,

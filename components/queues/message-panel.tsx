@@ -6,6 +6,7 @@ import type { MessageDetail, Queue } from '@/lib/schemas/queues';
 import { refresh } from '../data/refresher';
 import { useApi } from '../data/use-api';
 import { StateBadge } from '../jobs/state-badge';
+import { jobPath } from '../jobs/use-job';
 import { Badge } from '../ui/badge';
 import { Button, IconButton } from '../ui/button';
 import { ErrorNotice, Notice } from '../ui/notice';
@@ -31,7 +32,7 @@ type OpenDialog = Exclude<MessageAction, 'shift'> | 'duplicate' | 'template';
 export function MessagePanel({ queue, id, canAct, onShow }: MessagePanelProps): ReactNode {
   const t = useTranslations('queues');
   const texts = useTranslations('messages');
-  const { data: lastSeen, error } = useApi<MessageDetail>(`/queues/${queue.id}/messages/${encodeURIComponent(id)}`);
+  const { data: lastSeen, error } = useApi<MessageDetail>(jobPath(queue.id, id));
   const [dialog, setDialog] = useState<OpenDialog | null>(null);
   const gone = error?.status === 404;
   const message = gone ? undefined : lastSeen;

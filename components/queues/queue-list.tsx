@@ -16,23 +16,11 @@ import { Clipped, type Column, DataTable } from '../ui/data-table';
 import { ListEmpty } from '../ui/list-empty';
 import { Page, Toolbar } from '../ui/page';
 import { SearchBox } from '../ui/search-box';
-import { Tabs } from '../ui/tabs';
 import { Elapsed } from '../ui/time';
 import { DueIn } from './due-in';
 import { PauseAll } from './pause-all';
 import { QueueGroups } from './queue-groups';
-
-export function QueueTabs(): ReactNode {
-  const t = useTranslations('queues.tabs');
-  return (
-    <Tabs
-      tabs={[
-        ['/queues', t('list')],
-        ['/queues/search', t('search')],
-      ]}
-    />
-  );
-}
+import { QueueTabs } from './queue-tabs';
 
 export function QueueList(): ReactNode {
   const t = useTranslations('queues');

@@ -14,7 +14,7 @@ import { Select } from '../ui/fields';
 import { Empty, Page, Toolbar } from '../ui/page';
 import { SearchBox } from '../ui/search-box';
 import { DueRangeFilter, MESSAGE_FILTERS, NO_RANGE } from './message-filters';
-import { QueueTabs } from './queue-list';
+import { QueueTabs } from './queue-tabs';
 import { SearchResults } from './search-results';
 
 /** Searches every queue. */

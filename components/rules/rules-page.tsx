@@ -1,6 +1,6 @@
 'use client';
 
-import { Plus, ShieldX, Trash2 } from 'lucide-react';
+import { Plus, ShieldX } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useTranslations } from 'use-intl';
 import type { List } from '@/lib/schemas/common';
@@ -9,9 +9,10 @@ import { useApi, useHasRole, useSources } from '../data/use-api';
 import { LockTabs } from '../locks/lock-tabs';
 import { useSourceName } from '../sources/source-state';
 import { Badge } from '../ui/badge';
-import { Button, IconButton } from '../ui/button';
+import { Button } from '../ui/button';
 import { Clipped } from '../ui/data-table';
-import { DeleteDialog } from '../ui/delete-dialog';
+import { DeleteButton } from '../ui/delete-button';
+import { ErrorNotice } from '../ui/notice';
 import { Card, CardColumn, CardNote, Empty, Page } from '../ui/page';
 import { SearchBox } from '../ui/search-box';
 import { useDuration } from '../ui/time';
@@ -41,8 +42,7 @@ function Rules({ onAdd }: { onAdd(): void }): ReactNode {
   const t = useTranslations('rules');
   const kinds = useTranslations('locks.kinds');
   const [duration, sourceName] = [useDuration(), useSourceName()];
-  const rules = useApi<List<Rule>>('/rules', { limit: 1000 }).data?.items;
-  const [removing, setRemoving] = useState<Rule | null>(null);
+  const { data, error } = useApi<List<Rule>>('/rules', { limit: 1000 });
   return (
     <Card
       title={t('title')}
@@ -52,9 +52,10 @@ function Rules({ onAdd }: { onAdd(): void }): ReactNode {
         </Button>
       }
     >
-      {rules?.length === 0 && <CardNote>{t('none')}</CardNote>}
+      <ErrorNotice banner error={error} />
+      {data?.total === 0 && <CardNote>{t('none')}</CardNote>}
       <ul className="divide-y">
-        {rules?.map((rule) => (
+        {data?.items.map((rule) => (
           <li key={rule.id} className="flex min-h-11 flex-wrap items-center gap-2 py-1.5 pr-3 pl-4">
             <Clipped text={rule.pattern} className="mr-1 font-mono" />
             <Badge tone={rule.ignore ? 'neutral' : 'accent'}>{t(rule.ignore ? 'areNotLocks' : 'areLocks')}</Badge>
@@ -65,25 +66,17 @@ function Rules({ onAdd }: { onAdd(): void }): ReactNode {
             {rule.origin === 'config' ? (
               <span className="ml-auto pr-1 text-xs text-soft">{t('inConfig')}</span>
             ) : (
-              <IconButton
+              <DeleteButton
                 className="ml-auto"
-                label={t('remove', { pattern: rule.pattern })}
-                icon={Trash2}
-                onClick={() => setRemoving(rule)}
+                path={`/rules/${rule.id}`}
+                title={t('remove', { pattern: rule.pattern })}
+                consequence={t('removeEffect')}
+                submitLabel={t('removeOne')}
               />
             )}
           </li>
         ))}
       </ul>
-      {removing && (
-        <DeleteDialog
-          path={`/rules/${removing.id}`}
-          title={t('remove', { pattern: removing.pattern })}
-          consequence={t('removeEffect')}
-          submitLabel={t('removeOne')}
-          onClose={() => setRemoving(null)}
-        />
-      )}
     </Card>
   );
 }

@@ -1,4 +1,4 @@
-import { Plus, Trash2 } from 'lucide-react';
+import { Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useTranslations } from 'use-intl';
 import { toInstant } from '@/lib/instant';
@@ -9,10 +9,10 @@ import { serverNow, useNow } from '../data/clock';
 import { useAction } from '../data/use-action';
 import { useApi } from '../data/use-api';
 import { Badge } from '../ui/badge';
-import { Button, IconButton } from '../ui/button';
+import { Button } from '../ui/button';
 import { CodeBlock } from '../ui/code-block';
 import { Clipped } from '../ui/data-table';
-import { DeleteDialog } from '../ui/delete-dialog';
+import { DeleteButton } from '../ui/delete-button';
 import { Dialog, FormDialog } from '../ui/dialog';
 import { Field, Input, Select } from '../ui/fields';
 import { ErrorNotice } from '../ui/notice';
@@ -28,7 +28,6 @@ export function TokensCard(): ReactNode {
   const roles = useTranslations('roles');
   const { data, error } = useApi<List<ApiToken>>('/tokens', { limit: 1000 });
   const [creating, setCreating] = useState(false);
-  const [revoking, setRevoking] = useState<ApiToken | null>(null);
   return (
     <Card
       title={t('tokens')}
@@ -51,24 +50,16 @@ export function TokensCard(): ReactNode {
             </span>
             <Expiry at={token.expiresAt} />
             <Badge>{roles(token.role)}</Badge>
-            <IconButton
-              label={t('revokeToken', { name: token.name })}
-              icon={Trash2}
-              onClick={() => setRevoking(token)}
+            <DeleteButton
+              path={`/tokens/${token.id}`}
+              title={t('revokeToken', { name: token.name })}
+              consequence={t('revokeTokenEffect')}
+              submitLabel={t('revokeOneToken')}
             />
           </li>
         ))}
       </ul>
       {creating && <CreateTokenDialog onClose={() => setCreating(false)} />}
-      {revoking && (
-        <DeleteDialog
-          path={`/tokens/${revoking.id}`}
-          title={t('revokeToken', { name: revoking.name })}
-          consequence={t('revokeTokenEffect')}
-          submitLabel={t('revokeOneToken')}
-          onClose={() => setRevoking(null)}
-        />
-      )}
     </Card>
   );
 }

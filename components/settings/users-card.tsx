@@ -1,4 +1,4 @@
-import { KeyRound, Plus, Trash2, UserCheck, UserX } from 'lucide-react';
+import { KeyRound, Plus, UserCheck, UserX } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useTranslations } from 'use-intl';
 import type { Role } from '@/lib/roles';
@@ -11,7 +11,7 @@ import { useApi } from '../data/use-api';
 import { Badge } from '../ui/badge';
 import { Button, IconButton } from '../ui/button';
 import { Clipped } from '../ui/data-table';
-import { DeleteDialog } from '../ui/delete-dialog';
+import { DeleteButton } from '../ui/delete-button';
 import { FormDialog } from '../ui/dialog';
 import { Field, Input } from '../ui/fields';
 import { ErrorNotice } from '../ui/notice';
@@ -19,7 +19,7 @@ import { Card } from '../ui/page';
 import { toast } from '../ui/toast';
 import { RoleField, RoleSelect } from './role-select';
 
-type Open = { dialog: 'add' } | { dialog: 'password' | 'disable' | 'remove'; user: User } | null;
+type Open = { dialog: 'add' } | { dialog: 'password' | 'disable'; user: User } | null;
 
 export function UsersCard(): ReactNode {
   const t = useTranslations('settings');
@@ -75,10 +75,11 @@ export function UsersCard(): ReactNode {
               icon={user.disabled ? UserCheck : UserX}
               onClick={() => (user.disabled ? enable.mutate(user.id) : setOpen({ dialog: 'disable', user }))}
             />
-            <IconButton
-              label={t('removeUser', { name: user.email })}
-              icon={Trash2}
-              onClick={() => setOpen({ dialog: 'remove', user })}
+            <DeleteButton
+              path={`/users/${user.id}`}
+              title={t('removeUser', { name: user.email })}
+              consequence={t(user.signOn ? 'removeSignOnUserEffect' : 'removeUserEffect')}
+              submitLabel={t('removeOneUser')}
             />
           </li>
         ))}
@@ -86,15 +87,6 @@ export function UsersCard(): ReactNode {
       {open?.dialog === 'add' && <AddUserDialog onClose={close} />}
       {open?.dialog === 'password' && <SetPasswordDialog user={open.user} onClose={close} />}
       {open?.dialog === 'disable' && <DisableDialog user={open.user} onClose={close} />}
-      {open?.dialog === 'remove' && (
-        <DeleteDialog
-          path={`/users/${open.user.id}`}
-          title={t('removeUser', { name: open.user.email })}
-          consequence={t(open.user.signOn ? 'removeSignOnUserEffect' : 'removeUserEffect')}
-          submitLabel={t('removeOneUser')}
-          onClose={close}
-        />
-      )}
     </Card>
   );
 }

@@ -1,7 +1,7 @@
 import type { ComponentProps, ReactNode } from 'react';
 import { useFormatter, useTranslations } from 'use-intl';
 import type { SourceStatus } from '@/lib/schemas/sources';
-import { Facts } from '../ui/side-panel';
+import { Facts } from '../ui/facts';
 import { Time } from '../ui/time';
 import { SourceDot } from './source-state';
 

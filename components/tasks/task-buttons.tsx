@@ -1,7 +1,6 @@
-import { KeyRound, LockOpen, Pause, Pencil, Play, RotateCcw, Trash2, Zap } from 'lucide-react';
+import { LockOpen, Pause, Play, RotateCcw, Zap } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useTranslations } from 'use-intl';
-import { MAX_REASON_LENGTH } from '@/lib/limits';
 import type { TaskDetail } from '@/lib/schemas/tasks';
 import type { TaskAction, TaskKind } from '@/lib/task-kinds';
 import { send } from '../data/api';
@@ -9,13 +8,11 @@ import { useAction } from '../data/use-action';
 import { useHasRole } from '../data/use-api';
 import { useSourceName } from '../sources/source-state';
 import { Button } from '../ui/button';
-import { DeleteDialog } from '../ui/delete-dialog';
 import { FormDialog } from '../ui/dialog';
-import { Field, Input } from '../ui/fields';
-import { Facts } from '../ui/side-panel';
+import { Facts } from '../ui/facts';
+import { ReasonField } from '../ui/reason-field';
 import { toast } from '../ui/toast';
-import { DefinitionDialog } from './definition-dialog';
-import { TokenDialog } from './token-dialog';
+import { DefinitionButtons } from './definition-buttons';
 
 /** What mends a task comes first. */
 const ORDER: TaskAction[] = ['unblock', 'reset', 'run', 'resume', 'pause'];
@@ -94,56 +91,7 @@ function ActionDialog({ action, task, onClose }: { action: TaskAction; task: Tas
         />
       </div>
       <p>{t(`actions.${action}.effect`, { kind })}</p>
-      <Field label={t('reason')}>
-        <Input
-          value={reason}
-          autoComplete="off"
-          maxLength={MAX_REASON_LENGTH}
-          onChange={(event) => setReason(event.target.value)}
-        />
-      </Field>
+      <ReasonField optional value={reason} onChange={setReason} />
     </FormDialog>
-  );
-}
-
-function DefinitionButtons({
-  task: { id, name, kind },
-  definition,
-}: {
-  task: TaskDetail;
-  definition: NonNullable<TaskDetail['definition']>;
-}): ReactNode {
-  const t = useTranslations('tasks');
-  const isAdmin = useHasRole('admin');
-  const [open, setOpen] = useState<'edit' | 'token' | 'remove' | null>(null);
-  const close = (): void => setOpen(null);
-  const { origin, hasToken, ...fields } = definition;
-  const fixed = !isAdmin || origin === 'config';
-  return (
-    <>
-      <Button icon={Pencil} disabled={fixed} onClick={() => setOpen('edit')}>
-        {t('define.edit')}
-      </Button>
-      {kind === 'reported' && (
-        <Button icon={KeyRound} disabled={!isAdmin} onClick={() => setOpen('token')}>
-          {t('token.issue')}
-        </Button>
-      )}
-      <Button look="quiet" icon={Trash2} disabled={fixed} onClick={() => setOpen('remove')}>
-        {t('define.remove')}
-      </Button>
-      {origin === 'config' && <p className="grow text-xs text-soft">{t('obstacles.config')}</p>}
-      {open === 'edit' && <DefinitionDialog id={id} initial={fields} onClose={close} />}
-      {open === 'token' && <TokenDialog id={id} replaces={hasToken} onClose={close} />}
-      {open === 'remove' && (
-        <DeleteDialog
-          path={`/task-definitions/${id}`}
-          title={t('define.removeTitle', { name })}
-          consequence={t('define.removeEffect')}
-          submitLabel={t('define.removeSubmit')}
-          onClose={close}
-        />
-      )}
-    </>
   );
 }

@@ -6,12 +6,13 @@ import { type ReactNode, useState } from 'react';
 import { useTranslations } from 'use-intl';
 import type { Task, TaskList } from '@/lib/schemas/tasks';
 import { ConcernBadges } from '../concerns/concern';
+import { ConcernFilter } from '../concerns/concern-filter';
 import { useHasRole } from '../data/use-api';
 import { useWindowedList } from '../data/use-windowed-list';
 import { Blank } from '../ui/badge';
 import { Button } from '../ui/button';
 import { Clipped, type Column, DataTable } from '../ui/data-table';
-import { Choice, Select } from '../ui/fields';
+import { Select } from '../ui/fields';
 import { ListEmpty } from '../ui/list-empty';
 import { Page, Toolbar } from '../ui/page';
 import { SearchBox } from '../ui/search-box';
@@ -97,15 +98,7 @@ export function TasksPage(): ReactNode {
     >
       <Toolbar>
         <SearchBox label={t('tasks.search')} value={filters.q} onChange={(q) => setFilters({ q })} />
-        <Choice
-          label={t('locks.concerns')}
-          value={filters.concern}
-          onChange={(concern) => setFilters({ concern })}
-          options={[
-            ['', t('locks.all')],
-            ['any', t('locks.withConcerns')],
-          ]}
-        />
+        <ConcernFilter value={filters.concern} onChange={(concern) => setFilters({ concern })} />
         <Select
           aria-label={t('locks.kind')}
           value={filters.kind}

@@ -50,6 +50,21 @@ export function Dialog({ title, wide, onClose, children }: DialogProps): ReactNo
   );
 }
 
+/** Shows how something went, and has only a way out. */
+export function ReportDialog({ children, ...dialog }: Omit<DialogProps, 'wide'>): ReactNode {
+  const t = useTranslations('common');
+  return (
+    <Dialog wide {...dialog}>
+      {children}
+      <div className="mt-4 flex justify-end">
+        <Button data-first onClick={dialog.onClose}>
+          {t('done')}
+        </Button>
+      </div>
+    </Dialog>
+  );
+}
+
 interface FormDialogProps extends DialogProps {
   submitLabel: string;
   submitLook?: ButtonLook;

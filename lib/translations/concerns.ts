@@ -85,8 +85,8 @@ export const concerns = {
   'jobs-failing': {
     label: ['Jobs failing', '任务失败'],
     cause: [
-      '{count, plural, one {One job} other {# jobs}} failed for good in the last {limit}.',
-      '最近 {limit}内有 {count, number} 个任务最终失败。',
+      '{count, plural, one {One job} other {# jobs}} failed for good in the last {minutes} minutes.',
+      '最近 {minutes} 分钟内有 {count, number} 个任务最终失败。',
     ],
     next: [
       'See why they failed, and retry them once that is fixed. No worker will try them again by itself.',

@@ -216,7 +216,5 @@ export const locks = {
     typeName: ['Type the lock’s name to confirm', '输入锁名以确认'],
     changedMeanwhile: ['The lock has changed since you opened this.', '打开此窗口后，锁已发生变化。'],
     review: ['Show it as it is now', '查看最新状态'],
-    reason: ['Reason', '原因'],
-    reasonHint: ['Kept in the audit log with your name.', '将与你的账号一同记入审计日志。'],
   },
 } satisfies Pairs;

@@ -91,7 +91,6 @@ export const messages = {
     direction: ['Direction', '方向'],
     later: ['Later', '推迟'],
     earlier: ['Earlier', '提前'],
-    reason: ['Reason, if you want one in the audit log', '原因（可选，记入审计日志）'],
   },
   failures: {
     title: ['Failures by cause', '失败原因分组'],

@@ -53,7 +53,6 @@ export const tasks = {
     elasticjob: { pause: ['Disable', '禁用'], resume: ['Enable', '启用'] },
     'xxl-job': { pause: ['Stop', '停止'], resume: ['Start', '启动'] },
   },
-  reason: ['Reason, for the audit log (optional)', '原因，记入审计日志（可选）'],
   submit: ['{action}: 1 task', '{action}：1 个任务'],
   kinds: {
     guarded: ['By a lock', '由锁保护'],

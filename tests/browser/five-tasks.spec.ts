@@ -149,6 +149,30 @@ test('by keyboard, a failure leads to its cause, and all that failed that way ar
   expect((await queue.getFailed()).map(({ name }) => name)).toEqual(Array(10).fill('address'));
 });
 
+test('by keyboard, an admin goes from failing jobs to their causes, and arranges to be told', async ({
+  admin: page,
+  redis,
+  receiver,
+}) => {
+  await failSeventyJobs(redis);
+  await page.goto('/');
+  await expect(page.getByRole('link', { name: /^mail.*70 jobs failed for good in the last 15 minutes/ })).toBeVisible();
+  await page.keyboard.type('j\n');
+  const cause = page.getByRole('listitem').filter({ hasText: 'Order * not found' });
+  await expect(cause).toBeVisible();
+  await page.keyboard.press('a');
+  await expect(dialogOf(page)).toContainText('No rule tells of these yet: No worker, Jobs failing.');
+  await tabTo(page.getByLabel('After it has lasted'));
+  await page.keyboard.type('0\n');
+  await expect.poll(receiver.heard).toEqual(['firing jobs-failing mail']);
+
+  await page.goto(receiver.calls[0].body.url);
+  await expect(cause).toBeVisible();
+  await page.getByRole('button', { name: /^Delayed/ }).click();
+  await page.getByRole('link', { name: 'See why they failed' }).click();
+  await expect(cause).toBeVisible();
+});
+
 test('by keyboard, an admin arranges to be told of locks like this one, and then silences one', async ({
   admin: page,
   redis,
