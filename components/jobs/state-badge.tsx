@@ -1,9 +1,11 @@
 import type { ReactNode } from 'react';
 import { useTranslations } from 'use-intl';
 import type { MessageState } from '@/lib/message-states';
-import { Badge } from '../ui/badge';
+import { Badge, type Tone } from '../ui/badge';
+
+const TONES: Partial<Record<MessageState, Tone>> = { active: 'accent', completed: 'good', failed: 'bad' };
 
 export function StateBadge({ state }: { state: MessageState }): ReactNode {
   const t = useTranslations('queues.states');
-  return <Badge tone={state === 'failed' ? 'bad' : state === 'completed' ? 'good' : 'accent'}>{t(state)}</Badge>;
+  return <Badge tone={TONES[state]}>{t(state)}</Badge>;
 }

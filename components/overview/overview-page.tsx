@@ -7,10 +7,11 @@ import type { HistoryList } from '@/lib/schemas/history';
 import type { Overview } from '@/lib/schemas/overview';
 import type { Queue } from '@/lib/schemas/queues';
 import { withParams } from '../data/api';
-import { useApi } from '../data/use-api';
+import { useApi, useSession } from '../data/use-api';
 import { DueIn } from '../queues/due-in';
 import { LINK, queueHref } from '../shell/links';
 import { Clipped } from '../ui/data-table';
+import { Notice } from '../ui/notice';
 import { Card, CardColumn, CardNote, Page, Skeleton } from '../ui/page';
 import { Relative } from '../ui/time';
 import { Attention } from './attention';
@@ -23,6 +24,7 @@ export function OverviewPage(): ReactNode {
   return (
     <Page title={t('pages.overview')}>
       <CardColumn>
+        {useSession()?.demo && <Notice tone="accent">{t('overview.staged')}</Notice>}
         {overview ? (
           <>
             <Attention overview={overview} />

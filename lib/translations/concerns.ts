@@ -89,8 +89,8 @@ export const concerns = {
       '最近 {minutes} 分钟内有 {count, number} 个任务最终失败。',
     ],
     next: [
-      'See why they failed, and retry them once that is fixed. No worker will try them again by itself.',
-      '请查看失败原因，修复后再重试。Worker 不会再自动重试它们。',
+      'Look at the errors, and retry once their cause is fixed. No worker takes a failed job up again by itself.',
+      '请查看失败原因，修复后再重试。Worker 不会再自动重试已失败的任务。',
     ],
   },
   'waiters-piling': {

@@ -164,7 +164,7 @@ export const messages = {
     ],
   },
   remedies: {
-    showFailures: ['See why they failed', '查看失败原因'],
+    showFailures: ['See the failures', '查看失败原因'],
     startMoving: ['Let Lockwatch move due messages', '由 Lockwatch 代为投递到期消息'],
     unmoved: [
       'No client has this delayed queue open, so its messages will not be delivered when they are due.',

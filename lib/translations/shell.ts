@@ -93,6 +93,10 @@ export const shell = {
 } satisfies Pairs;
 
 export const overview = {
+  staged: [
+    'This is a demo, and all its troubles are staged, down to the source that stops answering now and then. Try anything.',
+    '这是演示环境，所有问题都是模拟的，包括偶尔无响应的数据源。可以放心随意操作。',
+  ],
   attention: ['Needs attention', '需要关注'],
   allWell: ['Nothing needs attention', '一切正常'],
   allWellHint: [

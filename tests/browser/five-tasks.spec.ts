@@ -169,7 +169,7 @@ test('by keyboard, an admin goes from failing jobs to their causes, and arranges
   await page.goto(receiver.calls[0].body.url);
   await expect(cause).toBeVisible();
   await page.getByRole('button', { name: /^Delayed/ }).click();
-  await page.getByRole('link', { name: 'See why they failed' }).click();
+  await page.getByRole('link', { name: 'See the failures' }).click();
   await expect(cause).toBeVisible();
 });
 
