@@ -20,6 +20,8 @@ export interface TreeNode {
   readonly omission?: Omission;
   /** When it was found, on Lockwatch's clock. */
   readonly seenAt: number;
+  /** When its children were last read, which each change of them causes. */
+  readonly listedAt: number;
 }
 
 /** A node as the tree itself sees it. */

@@ -12,6 +12,7 @@ import { lockKey, lockName, pathOfKey } from './lock-key';
 import { type ConditionalWrite, writeIfSame } from './node-actions';
 import { type QueuedLock, queuedReading } from './queued-reading';
 import { annexesOf, locksAround, mayContend, RECIPES } from './recipes';
+import { KAZOO_QUEUE_SUFFIX } from './recipes/kazoo';
 import { ShedLockNodes } from './shedlock-nodes';
 
 /** What was last reported of one path. */
@@ -130,7 +131,7 @@ export class LockWatcher implements LockSource {
     const before = this.reported.get(path);
     const node = this.isIgnored(path) ? undefined : this.tree.get(path);
     const isSure = (key: string, doubtfulUntil = 0): boolean =>
-      before?.keys.includes(key) || !this.lookAgainAt(path, doubtfulUntil);
+      !this.lookAgainAt(path, doubtfulUntil) || (before?.keys.includes(key) ?? false);
 
     const queued = this.queuedLocksAt(node, before).filter(({ recipe, standing }) =>
       isSure(lockKey(path, recipe.kind), standing.doubtfulUntil),
@@ -163,7 +164,7 @@ export class LockWatcher implements LockSource {
   }
 
   private queuedLocksAt(node: TreeNode | undefined, before: Reported | undefined): QueuedLock[] {
-    if (!node?.children.size) return [];
+    if (!node || !(node.children.size || this.tree.get(node.path + KAZOO_QUEUE_SUFFIX))) return [];
     const held = (child: TreeNode): boolean =>
       before?.queued.some(({ standing }) => standing.holders.some((holder) => holder.node === child)) ?? false;
     return RECIPES.flatMap((recipe) => {

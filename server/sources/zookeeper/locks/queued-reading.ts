@@ -52,7 +52,9 @@ export function queuedReading({ path, recipe, standing }: QueuedLock, context: R
     };
   });
   // The copy's nodes change in place, and an action must reach only what this reading showed.
-  const seen = standing.holders.map((holder) => ({ id: contenderId(holder), ...seenNode(holder.node) }));
+  const seen = standing.holders.flatMap((holder) =>
+    [holder.node, holder.queueNode].flatMap((node) => (node ? { id: contenderId(holder), ...seenNode(node) } : [])),
+  );
   const chosen = (holderId?: string): SeenNode[] => seen.filter(({ id }) => (holderId ?? id) === id);
   const shared = recipe.counting || holders[0]?.mode === 'read';
 

@@ -1,4 +1,4 @@
-import { contendersIn, firstComeFirstServed, type Recipe } from './recipe';
+import { contendersIn, firstComeFirstServed, leaseless, type Recipe } from './recipe';
 
 /** A semaphore queues its clients in a Lock beside it, named with this after its own name. */
 export const KAZOO_QUEUE_SUFFIX = '-__lock__';
@@ -20,10 +20,11 @@ export const kazooLock: Recipe = {
 export const kazooSemaphore: Recipe = {
   kind: 'kazoo-semaphore',
   counting: true,
-  standing(lock, { tree }) {
+  standing(lock, around) {
     // Without its queue, it is as likely to be a list of live services.
-    const queue = tree.get(lock.path + KAZOO_QUEUE_SUFFIX);
-    const holders = queue ? contendersIn(lock, LEASE) : [];
-    return holders.length ? { holders, waiters: contendersIn(queue, LOCK_NODE) } : undefined;
+    const queue = around.tree.get(lock.path + KAZOO_QUEUE_SUFFIX);
+    if (!queue) return undefined;
+    const [holders, waiters] = [contendersIn(lock, LEASE), contendersIn(queue, LOCK_NODE)];
+    return holders.length ? { holders, waiters } : leaseless(lock, waiters, around);
   },
 };

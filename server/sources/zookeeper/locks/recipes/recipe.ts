@@ -8,6 +8,8 @@ export interface Contender {
   session: string;
   sequence?: number;
   mode?: 'read' | 'write';
+  /** Its place in a semaphore's queue, if it has not left that. It would go on blocking the others from there. */
+  queueNode?: TreeNode;
 }
 
 /** Who has one lock, and who is in line for it. */
@@ -16,7 +18,7 @@ export interface Standing {
   waiters: Contender[];
   /** The name of a child that is no contender, but that the library takes to be first in line. */
   blocker?: string;
-  /** Until this time it may yet turn out to be the first step of another recipe. */
+  /** Until this time it may yet turn out to be a client's first step, of this recipe or of another. */
   doubtfulUntil?: number;
 }
 
@@ -59,4 +61,15 @@ export function firstComeFirstServed(line: Contender[]): Standing {
   const firstWriter = line.findIndex(({ mode }) => mode !== 'read');
   const count = firstWriter < 0 ? line.length : Math.max(firstWriter, 1);
   return { holders: line.slice(0, count), waiters: line.slice(count) };
+}
+
+/** A semaphore with no lease out. The first in its queue takes one at once, and if it does not, it blocks all the rest. */
+export function leaseless(leases: TreeNode, queue: Contender[], { tree, held }: Surroundings): Standing | undefined {
+  const [first, ...rest] = queue;
+  if (!first) return undefined;
+  const lastStepAt = tree.isBehind(leases.path) ? Date.now() : Math.max(leases.listedAt, first.node.seenAt);
+  const doubtfulUntil = lastStepAt + BETWEEN_STEPS_MS;
+  return held(first.node) || doubtfulUntil <= Date.now()
+    ? { holders: [first], waiters: rest }
+    : { holders: [], waiters: queue, doubtfulUntil };
 }
