@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events';
+import { setImmediate } from 'node:timers/promises';
 import { type Selectable, type SelectQueryBuilder, sql } from 'kysely';
 import { z } from 'zod';
 import { toInstant } from '@/lib/instant';
@@ -28,6 +29,9 @@ const NAMED_OUTCOMES = ['changed', 'gone', 'unknown', 'stopped'] as const;
 const OPEN_TO_ALL = ['lock.%', 'message.%', 'queue.%', 'task.%', 'alert.%'];
 
 const LISTED = ['id', 'at', 'actor', 'via', 'action', 'target', 'reason', 'outcome', 'error'] as const;
+type Listed = Pick<Selectable<AuditTable>, (typeof LISTED)[number]>;
+/** About 3 ms of searching. */
+const ROWS_PER_SLICE = 2500;
 
 export class AuditLog extends EventEmitter<{ acted: [] }> {
   constructor(
@@ -81,15 +85,30 @@ export class AuditLog extends EventEmitter<{ acted: [] }> {
   async list({ q, cursor, offset, limit }: ListQuery, viewer: Actor): Promise<List<AuditEntry>> {
     let matching = this.visibleTo(viewer);
     if (q) matching = matching.where(containsText(['actor', 'action', 'target', 'reason', 'outcome'], q));
-    const { total } = await matching.select(({ fn }) => fn.countAll<number>().as('total')).executeTakeFirstOrThrow();
+    const before = cursor ? decodeCursor(cursor, z.number()) : Number.MAX_SAFE_INTEGER;
 
-    if (cursor) matching = matching.where('id', '<', decodeCursor(cursor, z.number()));
-    const rows = await matching
-      .select(LISTED)
-      .orderBy('id', 'desc')
-      .offset(offset)
-      .limit(limit + 1)
-      .execute();
+    const rows: Listed[] = [];
+    let [total, toSkip] = [0, offset];
+    for await (const [lowest, highest] of this.slices()) {
+      const slice = matching.where('id', '>=', lowest).where('id', '<=', highest);
+      const { all, ahead } = await slice
+        .select(({ fn }) => [
+          fn.countAll<number>().as('all'),
+          fn.countAll<number>().filterWhere('id', '<', before).as('ahead'),
+        ])
+        .executeTakeFirstOrThrow();
+      total += all;
+      if (ahead > toSkip && rows.length <= limit) {
+        const page = slice.where('id', '<', before).select(LISTED).orderBy('id', 'desc');
+        rows.push(
+          ...(await page
+            .offset(toSkip)
+            .limit(limit + 1 - rows.length)
+            .execute()),
+        );
+      }
+      toSkip = Math.max(toSkip - ahead, 0);
+    }
     return {
       items: rows.slice(0, limit).map(entryOf),
       total,
@@ -116,6 +135,17 @@ export class AuditLog extends EventEmitter<{ acted: [] }> {
     };
   }
 
+  /** Ranges of ids, newest first. The embedded store blocks the process, so other work gets a turn between them. */
+  private async *slices(): AsyncGenerator<[lowest: number, highest: number]> {
+    for (let below = Number.MAX_SAFE_INTEGER; ; await setImmediate()) {
+      const next = this.store.selectFrom('audit').select('id').where('id', '<', below);
+      const newest = await next.orderBy('id', 'desc').limit(1).executeTakeFirst();
+      if (!newest) return;
+      below = newest.id - ROWS_PER_SLICE + 1;
+      yield [below, newest.id];
+    }
+  }
+
   private visibleTo({ role }: Actor): SelectQueryBuilder<Tables, 'audit', object> {
     const all = this.store.selectFrom('audit');
     if (role === 'admin') return all;
@@ -134,6 +164,6 @@ export class AuditLog extends EventEmitter<{ acted: [] }> {
   }
 }
 
-function entryOf({ id, at, actor, ...rest }: Omit<Selectable<AuditTable>, 'details'>): AuditEntry {
+function entryOf({ id, at, actor, ...rest }: Listed): AuditEntry {
   return { id: String(id), at: toInstant(at), user: actor, ...rest };
 }

@@ -1,7 +1,12 @@
 import { randomBytes } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { AuditLog } from '@/server/audit/audit-log';
+import { chunksOf } from '@/server/chunks';
+import { openStore } from '@/server/store/store';
 import { eventually } from '../support/api';
-import { watchNewRedis } from '../support/lockwatch';
+import { cleanup, watchNewRedis } from '../support/lockwatch';
+import { storeOf } from '../support/store';
 
 test('names too long for an index, a NUL and a fractional time are all stored, and can be found', async () => {
   const { redis, api } = await watchNewRedis();
@@ -20,4 +25,28 @@ test('names too long for an index, a NUL and a fractional time are all stored, a
   }
   expect(await api.items('/history?q=48212')).toEqual([]);
   expect((await api.get('/job-chart?period=hour')).summary.failed).toBe(1);
+});
+
+test('a long audit log is searched and paged exactly, with other work let in meanwhile', async () => {
+  const store = await openStore(await storeOf(await cleanup.folder()));
+  cleanup.add(() => store.destroy());
+  const targets = Array.from({ length: 8000 }, (_, index) => `${index % 100 ? 'other' : 'sought'}-${index}`);
+  const row = { at: 0, actor: 'ann', via: 'token', action: 'lock.release', outcome: 'released' };
+  for (const chunk of chunksOf(targets, 2000))
+    await store
+      .insertInto('audit')
+      .values(chunk.map((target) => ({ ...row, target })))
+      .execute();
+  const list = (query) => new AuditLog(store).list({ q: 'Sought', offset: 0, limit: 30, ...query }, { role: 'viewer' });
+  const targetsIn = ({ items }) => items.map(({ target }) => target);
+  const sought = targets.filter((target) => target.startsWith('sought')).reverse();
+
+  const searching = list({});
+  expect(await Promise.race([searching, setImmediate('other work')])).toBe('other work');
+  const first = await searching;
+  const second = await list({ cursor: first.nextCursor });
+  const last = await list({ cursor: second.nextCursor });
+  expect([first, second, last].flatMap(targetsIn)).toEqual(sought);
+  expect([first.total, last.total, last.nextCursor]).toEqual([80, 80, null]);
+  expect(targetsIn(await list({ offset: 45 }))).toEqual(sought.slice(45, 75));
 });
