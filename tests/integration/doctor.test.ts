@@ -129,6 +129,11 @@ test("it names the missing grants and ACLs, and a leader's lock is released only
     ]);
     expect(of(`${product}-writer`, 'acting')).toMatchObject([{ status: 'ok' }]);
   }
+  const stock = await doctor({ sql: [{ name: 'stock', url: (await servers[0].database()).url }] }, '--json');
+  expect([stock.code, stock.of('stock', 'watching')]).toMatchObject([
+    0,
+    [{ status: 'ok' }, { status: 'notice', missingRights: ['plugin metadata_lock_info'] }],
+  ]);
   expect(of('zk', 'acting')[0].missingRights).toEqual(['DELETE /guarded']);
 
   const { api, url } = await watch(zookeeper.url);

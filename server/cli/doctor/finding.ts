@@ -1,9 +1,12 @@
 import { setTimeout } from 'node:timers/promises';
 
-/** `unchecked`: it cannot be known without writing, or in the time given. That is no failure. */
+/**
+ * Only a `problem` is a failure. `notice`: something that few need is not available. `unchecked`: it cannot be known
+ * without writing, or in the time given.
+ */
 export interface Finding {
   check: 'config' | 'store' | 'watching' | 'acting';
-  status: 'ok' | 'problem' | 'unchecked';
+  status: 'ok' | 'notice' | 'problem' | 'unchecked';
   message: string;
   missingRights?: string[];
 }

@@ -14,6 +14,7 @@ import { messageOf } from '../../refusal';
 import { pause } from '../../repeat';
 import { type Runtime, startRuntime } from '../../runtime';
 import type { Source } from '../../sources/source';
+import { ADVISORY_NEEDS } from '../../sources/sql/locks/advisory/mysql';
 import { actingUnchecked, type Finding, rightsFinding, until } from './finding';
 import { checkRedisRights } from './redis-rights';
 import { checkSqlRights } from './sql-rights';
@@ -69,10 +70,8 @@ async function reportOn(watched: Source, runtime: Runtime, settings: Settings): 
   if (source.state === 'down' || source.state === 'connecting')
     return { source, findings: [problem(source.problem ?? 'It did not answer in time.')] };
 
-  const findings = [
-    rightsFinding('watching', source.missingRights, `${source.version ?? 'It'} answers, and can be read.`),
-  ];
-  findings.push(...[...source.concerns.map(describeConcern), ...troublesOf(source)].map(problem));
+  const troubles = [...source.concerns.map(describeConcern), ...troublesOf(source)];
+  const findings = [...rightsToWatch(source), ...troubles.map(problem)];
   if (!hasAnswered(source))
     findings.push({ check: 'watching', status: 'unchecked', message: 'Not all of it was read. Raise --timeout.' });
   if (readOnly)
@@ -86,6 +85,15 @@ async function reportOn(watched: Source, runtime: Runtime, settings: Settings): 
   clearTimeout(timer);
   done.abort();
   return { source, findings: [...findings, acting] };
+}
+
+function rightsToWatch({ missingRights, version }: SourceStatus): Finding[] {
+  const optional = missingRights.filter((right) => Object.values(ADVISORY_NEEDS).includes(right));
+  const needed = missingRights.filter((right) => !optional.includes(right));
+  const findings = [rightsFinding('watching', needed, `${version ?? 'It'} answers, and can be read.`)];
+  const message = `Advisory locks (GET_LOCK) are not fully shown without: ${optional.join(', ')}. No other lock needs that.`;
+  if (optional.length) findings.push({ check: 'watching', status: 'notice', message, missingRights: optional });
+  return findings;
 }
 
 async function checkActing(

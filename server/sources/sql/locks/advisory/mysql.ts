@@ -15,6 +15,14 @@ interface Abilities {
 const PROBE_EVERY_MS = 30_000;
 const MAX_NAMES = 200;
 
+/** What listing advisory locks can lack. No other lock needs any of it, and a default server or user has little of it. */
+export const ADVISORY_NEEDS = {
+  process: 'PROCESS',
+  plugin: 'plugin metadata_lock_info',
+  instrument: 'instrument wait/lock/metadata/sql/mdl',
+  schema: 'SELECT on performance_schema.*',
+};
+
 const LISTS: Record<NonNullable<Abilities['list']>, Statement> = {
   'performance-schema': sql`select object_name as name, lock_status as status, processlist_id as id,
       processlist_host as host, processlist_time * 1000 as waited
@@ -120,9 +128,9 @@ export class MysqlAdvisory implements AdvisoryServer {
     [this.abilities, this.probeAt] = [{ list, process }, Date.now() + PROBE_EVERY_MS];
 
     const mariadb = this.database.version?.startsWith('MariaDB');
-    const forMysql = instruments ? 'instrument wait/lock/metadata/sql/mdl' : 'SELECT on performance_schema.*';
-    const forList = mariadb ? process && 'plugin metadata_lock_info' : forMysql;
-    this.missingRights = [!process && 'PROCESS', !list && forList].filter((right) => right !== false);
+    const forMysql = instruments ? ADVISORY_NEEDS.instrument : ADVISORY_NEEDS.schema;
+    const forList = mariadb ? process && ADVISORY_NEEDS.plugin : forMysql;
+    this.missingRights = [!process && ADVISORY_NEEDS.process, !list && forList].filter((right) => right !== false);
   }
 
   /** Null if the server will not, or cannot, answer this. */
