@@ -1,4 +1,5 @@
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test, vi } from 'vitest';
+import { Connection } from '@/server/sources/sql/connection';
 import { concernCodes } from '../support/api';
 import { flagTable, shedLockTable, stamp } from '../support/lock-tables';
 import { cleanup, fileCleanup, watch } from '../support/lockwatch';
@@ -57,6 +58,24 @@ testOnBoth(
     ]);
   },
 );
+
+testOnBoth('a bulk release uses few connections, and a row that is blocked stops no other', async ({ server }) => {
+  const { url, query, session } = await server.database();
+  const rows = Array.from({ length: 60 }, (_, index) => `('task-${index}', 1, 'a')`);
+  await query(`${flagTable('int', 'flags')}; insert into flags values ${rows}`);
+  const { api } = await watch(url);
+  const listed = await api.items('/locks?limit=100');
+  const opened = vi.spyOn(Connection.prototype, 'open');
+  cleanup.add(() => opened.mockRestore());
+  const blocker = await session(cleanup);
+  await blocker.query(`start transaction; select * from flags where name = '${listed[0].name}' for update`);
+  const locks = listed.map(({ id, revision }) => ({ id, revision }));
+  const { body } = await api.post('/locks/release', { locks, reason: 'testing' });
+  expect(body.results.map(({ outcome }) => outcome)).toEqual(['source-refused', ...Array(59).fill('released')]);
+  expect(await api.lockNames()).toEqual([listed[0].name]);
+  // Both servers' tests run at once.
+  expect(opened.mock.calls.length).toBeLessThan(40);
+});
 
 testOnBoth('a release leaves a row alone that changed after it was read', async ({ product, server }) => {
   const { url, query } = await server.database();

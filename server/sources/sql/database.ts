@@ -8,7 +8,7 @@ import {
   PostgresQueryCompiler,
   type RawBuilder,
 } from 'kysely';
-import { isRefusal, unansweredWrite } from '@/server/refusal';
+import { isRefusal, Refusal, unansweredWrite } from '@/server/refusal';
 import { pause } from '@/server/repeat';
 import { sourceDown } from '../problems';
 import type { Dialect, SqlAddress } from './address';
@@ -16,6 +16,7 @@ import type { Connection, Result, Row } from './connection';
 import { MysqlConnection } from './mysql-connection';
 import { PostgresConnection } from './postgres-connection';
 import { describeProblem, isTlsFailure, serverRefusal } from './problems';
+import { Turns } from './turns';
 
 /** Made with Kysely's `sql` template, so that values are parameters and identifiers are quoted. */
 export type Statement = RawBuilder<unknown>;
@@ -28,6 +29,12 @@ export interface Statements {
 }
 
 const MAX_READERS = 3;
+/** A connection for each lock of a bulk release would use up those that the applications need. */
+const MAX_WRITERS = 6;
+const WRITE_PATIENCE = {
+  ms: 5000,
+  refusal: () => new Refusal(503, 'source-refused', 'The writes ahead of this one took too long, so it was not sent.'),
+};
 const CONNECT_TIMEOUT_MS = 5000;
 const HEARTBEAT_EVERY_MS = 400;
 const HEARTBEAT_TIMEOUT_MS = 1200;
@@ -57,8 +64,8 @@ export class SqlDatabase extends EventEmitter<{ change: []; up: [] }> implements
   private readonly compiler: Kysely<unknown>;
   private readonly connections = new Set<Connection>();
   private readonly idle: Connection[] = [];
-  private readonly waitingReaders: (() => void)[] = [];
-  private readers = 0;
+  private readonly readers = new Turns(MAX_READERS);
+  private readonly writers = new Turns(MAX_WRITERS);
   /** TLS was only preferred, and the server has none. It is tried again after an outage. */
   private withoutTls = false;
 
@@ -77,19 +84,12 @@ export class SqlDatabase extends EventEmitter<{ change: []; up: [] }> implements
   }
 
   /** Throws `source-down`, `missing-right` or `source-refused`. */
-  async read<Shape = Row>(statement: Statement): Promise<Shape[]> {
-    if (this.readers < MAX_READERS) this.readers++;
-    else await new Promise<void>((resolve) => this.waitingReaders.push(resolve));
-    let connection: Connection | undefined;
-    try {
-      connection = await this.take();
-      return (await this.run(connection, statement)).rows as Shape[];
-    } finally {
-      if (connection) this.giveBack(connection);
-      const next = this.waitingReaders.shift();
-      if (next) next();
-      else this.readers--;
-    }
+  read<Shape = Row>(statement: Statement): Promise<Shape[]> {
+    return this.readers.run(async () => {
+      const connection = await this.take();
+      const { rows } = await this.run(connection, statement).finally(() => this.giveBack(connection));
+      return rows as Shape[];
+    });
   }
 
   /** In a transaction of its own, so that a server that thaws after we gave up does not apply it. */
@@ -101,7 +101,11 @@ export class SqlDatabase extends EventEmitter<{ change: []; up: [] }> implements
    * Commits if the work resolves, and rolls back if it throws. It never waits behind reads. Throws as `read` does, or
    * `unknown` if the server fell silent after a write was sent.
    */
-  async transaction<Value>(work: (statements: Statements) => Promise<Value>): Promise<Value> {
+  transaction<Value>(work: (statements: Statements) => Promise<Value>): Promise<Value> {
+    return this.writers.run(() => this.transact(work), WRITE_PATIENCE);
+  }
+
+  private async transact<Value>(work: (statements: Statements) => Promise<Value>): Promise<Value> {
     const connection = await this.take();
     let wrote = false;
     try {
