@@ -62,6 +62,36 @@ test.for(Object.keys(FILLERS))('the last of 200,000 messages: %s', async (kind) 
   });
 });
 
+test.for([
+  ['cancel', 50_000],
+  ['cancel', COUNT],
+  ['deliver', 50_000],
+  ['deliver', COUNT],
+] as const)('Redisson: %s every tenth of %i, due in another order than offered', async ([action, count]) => {
+  const redis = await startRedis(cleanup);
+  const queue = delayedQueue(redis.client, 'orders');
+  const firstDue = Date.now() + HOUR_MS;
+  for (let start = 0; start < count; start += 5000) {
+    const payloads = Array.from({ length: 5000 }, (_, index) => ({
+      ...order(start + index),
+      lot: `lot-${index % 10}`,
+    }));
+    await queue.put(
+      payloads.map((payload) => memberOf(JSON.stringify(payload))),
+      (index) => firstDue + (((start + index) * 30_011) % count),
+    );
+  }
+  const { api } = await serve(redis.url);
+  const { id } = await api.queue('orders');
+  await redis.client.config('RESETSTAT');
+  const ms = await millisecondsOf(() => actOnAll(api, id, { q: 'lot-7' }, { action }));
+  report(`Redisson: ${action} ${count / 10} of ${count}`, {
+    'Seconds, with the search': Math.round(ms / 100) / 10,
+    'Slowest command at p99': await slowestCommand(redis.client),
+  });
+  expect(await queue.sizes()).toEqual([0.9 * count, 0.9 * count]);
+});
+
 test('removing 100,000 failed jobs', async () => {
   const redis = await startRedis(cleanup);
   const queue = redis.queue('orders');

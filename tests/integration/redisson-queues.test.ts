@@ -3,11 +3,11 @@ import { describe, expect, test } from 'vitest';
 import { delayedMessage } from '@/server/sources/redis/queues/redisson/members';
 import { readSetting } from '@/server/store/settings';
 import { openStore } from '@/server/store/store';
-import { concernCodes, eventually } from '../support/api';
+import { concernCodes } from '../support/api';
 import { delayedQueue, memberOf } from '../support/delayed-queue';
 import { documentedUser, refusalsOn } from '../support/documented-acl';
 import { cleanup, watch, watchNewRedis } from '../support/lockwatch';
-import { actOnAll } from '../support/messages';
+import { actOnAll, finished } from '../support/messages';
 import { startRedis } from '../support/redis';
 import { SERVERS } from '../support/redis-versions';
 import { storeOf } from '../support/store';
@@ -34,20 +34,6 @@ async function listen(redis, channel: string, options = {}) {
   return heard;
 }
 
-async function finished(api, started) {
-  const { body } = await started;
-  return eventually(
-    'the operation',
-    () => api.get(`/operations/${body.id}`),
-    ({ status }) => status !== 'running',
-  );
-}
-
-async function onAll(api, path: string, filter: object, request: object) {
-  const { body } = await api.post(`${path}/selections`, filter);
-  return finished(api, api.post(`${path}/bulk`, { selection: body.id, ...request }));
-}
-
 test('both layouts are read, and what is written unpacks under both', async () => {
   const { api, messages, redis, queue } = await watchQueue(async ({ offer }) => {
     await offer('旧', HOUR, 'old');
@@ -69,7 +55,7 @@ test('with no subscriber a past score is overdue, and delivering moves each mess
     await offer('later', HOUR);
   });
   expect(concernCodes(await api.queue('q', ({ movers }) => movers === 0))).toEqual(['no-mover', 'overdue']);
-  const deliver = () => onAll(api, path, { dueTo: inMs(0).dueAt }, { action: 'deliver' });
+  const deliver = () => actOnAll(api, path.split('/').at(-1), { dueTo: inMs(0).dueAt }, { action: 'deliver' });
   await Promise.all([deliver(), deliver()]);
   expect([await queue.delivered(), await queue.sizes()]).toEqual([
     ['late 1', 'late 2', 'late 3'],
@@ -150,7 +136,7 @@ test('equal due payloads are cancelled one by one, and restored', async () => {
   }
   const [later] = await api.items(messages);
   audits.push((await api.post(`${messages}/${later.id}/cancel`)).body.auditId);
-  for (const id of audits) await finished(api, api.post(`/audit/${id}/restore`));
+  for (const id of audits) await finished(api, (await api.post(`/audit/${id}/restore`)).body);
   const restored = await api.items(messages);
   expect([texts(restored), restored[2].dueAt]).toEqual([['same', 'same', 'later'], later.dueAt]);
   expect(await queue.sizes()).toEqual([3, 3]);
@@ -184,9 +170,54 @@ test('many messages are delivered by due time, and those due together as they we
   expect([await queue.delivered(), await queue.sizes()]).toEqual([[2, 1, 0].flatMap(dueWith), [0, 0]]);
 });
 
+/** How often Redis has run a command that takes as long as the list is. */
+async function listPasses({ client }) {
+  const counts = [...(await client.info('commandstats')).matchAll(/cmdstat_(?:lrem|lpos):calls=(\d+)/g)];
+  return counts.reduce((sum, [, calls]) => sum + Number(calls), 0);
+}
+
+test.for(['cancel', 'deliver'])('to %s part of a long queue takes a pass or two for each batch', async (action) => {
+  const isChosen = (index: number) => index % 3 === 1;
+  const members = Array.from({ length: 6000 }, (_, index) => memberOf(`${isChosen(index) ? 'drop' : 'keep'} ${index}`));
+  const start = Date.now() + HOUR;
+  const dueAt = (index: number) => start + ((index * 2473) % members.length);
+  const { api, queue, redis } = await watchQueue(({ put }) => put(members, dueAt));
+  const { outcomes } = await actOnAll(api, (await api.queue('q')).id, { q: 'drop' }, { action });
+
+  const chosen = [...members.keys()].filter(isChosen).sort((a, b) => dueAt(a) - dueAt(b));
+  expect([outcomes, await queue.sizes()]).toEqual([{ done: 2000 }, [4000, 4000]]);
+  expect(await queue.delivered()).toEqual(action === 'cancel' ? [] : chosen.map((index) => `drop ${index}`));
+  const left = await redis.client.lrangeBuffer(queue.offered, 0, -1);
+  expect(left.join()).toBe(members.filter((_, index) => !isChosen(index)).join());
+  expect(await listPasses(redis)).toBeLessThan(50);
+});
+
+test('a bulk removal takes only its own messages after others have shifted the list', async () => {
+  const members = Array.from({ length: 3000 }, (_, index) => memberOf(`m${index}`));
+  const start = Date.now() + HOUR;
+  const { api, runtime, queue, redis } = await watchQueue(({ put }) => put(members, (index) => start + index));
+  await api.queue('q');
+  const { handle } = runtime.queues.all()[0];
+  const { messages } = await handle.page({ state: 'delayed' }, { offset: 0, limit: members.length });
+  const ids = await handle.inRemovalOrder(
+    messages.flatMap(({ id }, index) => (index % 2 ? [] : id)),
+    false,
+  );
+
+  const isTaken = (index: number) => index % 97 === 0 || (index > 500 && index < 600) || (index > 1000 && index < 1900);
+  for (const member of members.filter((_, index) => isTaken(index)))
+    await redis.client.multi().zrem(queue.schedule, member).lrem(queue.offered, 1, member).exec();
+  const results = await handle.change(ids.toReversed().map((id) => ({ id, state: 'delayed', action: 'cancel' })));
+  expect(results.map(({ outcome }) => outcome).reverse()).toEqual(
+    ids.map((_, half) => (isTaken(2 * half) ? 'gone' : 'done')),
+  );
+  const left = await redis.client.lrangeBuffer(queue.offered, 0, -1);
+  expect(left.join()).toBe(members.filter((_, index) => index % 2 && !isTaken(index)).join());
+});
+
 test('due messages are cancelled from the ends and the middle of a long list', async () => {
   const payloads = Array.from({ length: 2000 }, (_, index) => `${index % 10 ? 'keep' : 'drop'} ${index}`);
-  const { api, queue } = await watchQueue(async ({ offer }, { client }) => {
+  const { api, queue, redis } = await watchQueue(async ({ offer }, { client }) => {
     await offer('later', HOUR);
     await client.rpush('q', ...payloads);
   });
@@ -200,6 +231,7 @@ test('due messages are cancelled from the ends and the middle of a long list', a
     { done: 200 },
     payloads.filter((text) => text.startsWith('keep')),
   ]);
+  expect(await listPasses(redis)).toBeLessThan(20);
 });
 
 test('paging skips nothing while the head drains', async () => {
@@ -313,6 +345,21 @@ describe.for(SERVERS)('$id', (program) => {
       await api.source(({ state }) => state === 'live');
       expect([rule, (await api.post(`${messages}/${d.id}/deliver`)).body.error?.code]).toEqual([rule, 'missing-right']);
       expect([await queue.delivered(), await queue.sizes()]).toEqual([['edited'], [2, 2]]);
+    }
+
+    await queue.put(
+      Array.from({ length: 300 }, () => memberOf('many')),
+      () => Date.now() + HOUR,
+    );
+    const { id } = await api.queue('q');
+    for (const [rule, status, size] of [
+      ['-lset', 'failed', 302],
+      ['+lset', 'done', 0],
+    ]) {
+      await redis.client.call('ACL', 'SETUSER', 'lockwatch', '+@all', 'allchannels', rule);
+      await api.source(({ state }) => state === 'live');
+      expect(await actOnAll(api, id, {}, { action: 'deliver' })).toMatchObject({ status });
+      expect(await queue.sizes()).toEqual([size, size]);
     }
   });
 });

@@ -19,7 +19,7 @@ import type { Topology } from '../../topology';
 import { paceLongWork, readAll } from '../ranges';
 import type { QueueKeys } from './keys';
 import { delayedMessage, isWaitingId, layoutOf, pack, payloadIn, repack } from './members';
-import { inOfferOrder } from './offer-order';
+import { OfferOrder } from './offer-order';
 import { MemberReader } from './reader';
 import { TRANSFER_BATCH } from './script';
 import { MemberWriter, type Order } from './writer';
@@ -110,8 +110,12 @@ export class RedissonQueue implements QueueHandle {
     return paceLongWork(this.node, batch);
   }
 
-  inRemovalOrder(ids: string[], byDueTime: boolean): Promise<string[]> {
-    return inOfferOrder(this, this.reader, ids, byDueTime);
+  async inRemovalOrder(ids: string[], byDueTime: boolean): Promise<string[]> {
+    const offerOrder = await OfferOrder.read(this.reader, ids);
+    if (!offerOrder) return ids;
+    const sorted = await offerOrder.sort(this, ids, byDueTime);
+    this.writer.goBy(offerOrder);
+    return sorted;
   }
 
   async change(changes: readonly MessageChange[]): Promise<ChangeResult[]> {

@@ -26,6 +26,8 @@ const MOST_PER_READ = 1000;
 const FIRST_READ = 4;
 
 type Held = { id: string; member: Bytes };
+/** `reach` is how many list entries a command may pass. */
+type Look = { reach: number; commandOf(held: Held): Command };
 type Met = [message: StoredMessage, member: Bytes];
 
 /** The bytes behind the ids that were handed out lately. Ids come from content, so all queues can share it. */
@@ -98,43 +100,44 @@ export class MemberReader {
     const held = ids.flatMap((id, index) => (members[index] === undefined ? [] : { id, member: members[index] }));
     const messages = new Map<string, StoredMessage>();
     const delayed = held.filter(({ id }) => !isWaitingId(id));
-    for (const [{ id, member }, score] of await this.ask(delayed, 0, (member) => [
-      'ZSCORE',
-      this.keys.schedule,
-      member,
-    ]))
+    const scoring: Look = { reach: 0, commandOf: ({ member }) => ['ZSCORE', this.keys.schedule, member] };
+    for (const [{ id, member }, score] of await this.ask(delayed, scoring))
       if (score !== null) messages.set(id, delayedMessage(member, scoreOf(String(score)), this.secret));
     for (const { id, member } of await this.stillWaiting(held.filter(({ id }) => isWaitingId(id))))
       messages.set(id, waitingMessage(member, placeIn(id), this.secret));
     return ids.map((id) => messages.get(id));
   }
 
-  /** Looking through a list takes as long as the list is, so its ends come first: bulk actions work from there. */
+  /** Looking through a list takes as long as the list is, so the place where each was listed comes first, then the ends. */
   private async stillWaiting(held: Held[]): Promise<Held[]> {
     if (!held.length) return [];
     const { destination } = this.keys;
-    const listed = Number(await this.node().call('LLEN', destination));
-    const whole = { reach: listed, options: [] };
-    const ends = [-1, 1].map((side) => ({ reach: NEAR, options: ['RANK', side, 'MAXLEN', NEAR] }));
+    const length = Number(await this.node().call('LLEN', destination));
+    const search = (reach: number, ...options: (string | number)[]): Look => ({
+      reach,
+      commandOf: ({ member }) => ['LPOS', destination, member, ...options],
+    });
+    const shortcuts: Look[] = [
+      { reach: NEAR, commandOf: ({ id }) => ['LINDEX', destination, placeIn(id)] },
+      ...[-1, 1].map((side) => search(NEAR, 'RANK', side, 'MAXLEN', NEAR)),
+    ];
     const found: Held[] = [];
     let unseen = held;
-    for (const { reach, options } of listed * held.length > ENTRIES_PER_CALL ? [...ends, whole] : [whole]) {
-      const replies = await this.ask(unseen, reach, (member) => ['LPOS', destination, member, ...options]);
+    for (const look of [...(length * held.length > ENTRIES_PER_CALL ? shortcuts : []), search(length)]) {
+      const replies = await this.ask(unseen, look);
       unseen = [];
-      for (const [each, place] of replies) (place === null ? unseen : found).push(each);
+      for (const [each, reply] of replies)
+        (typeof reply === 'number' || reply === each.member ? found : unseen).push(each);
     }
     return found;
   }
 
-  /** One command for each, in short calls. `reach` is how many list entries a command may pass. */
-  private async ask(held: Held[], reach: number, commandOf: (member: Bytes) => Command): Promise<[Held, Reply][]> {
+  /** One command for each, in short calls. */
+  private async ask(held: Held[], { reach, commandOf }: Look): Promise<[Held, Reply][]> {
     const weightOf = ({ member }: Held): number => member.length / BYTES_PER_CALL + reach / ENTRIES_PER_CALL;
     const answers: [Held, Reply][] = [];
     for (const chunk of weighedChunksOf(held, 250, 1, weightOf)) {
-      const replies = await readAll(
-        this.node(),
-        chunk.map(({ member }) => commandOf(member)),
-      );
+      const replies = await readAll(this.node(), chunk.map(commandOf));
       for (const [index, each] of chunk.entries()) answers.push([each, replies[index] ?? null]);
     }
     return answers;
