@@ -5,7 +5,6 @@ import { invalidPayload, type Known, MAX_DECODED_BYTES, type Template, unwritabl
 import { changesIn, kindOf } from './edits';
 import { FORMATS, type Format, type Recognised, recognise } from './recognise';
 
-export { WRITABLE_CODECS } from '@/lib/codec-names';
 export type { Known } from './codec';
 
 const OVERSIZE_PREVIEW_BYTES = 4096;

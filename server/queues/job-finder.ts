@@ -6,9 +6,9 @@ import type { TrackedQueue } from './queue-index';
 const MOST_FOUND = 8;
 const QUEUES_AT_ONCE = 20;
 
-/** Asks each queue for one id. Redisson's messages have no id of their own, and finding ours would take a scan. */
+/** Asks each queue for one id. Plain messages have no id of their own, and finding ours would take a scan. */
 export async function findJobs(all: readonly TrackedQueue[], text: string, signal: AbortSignal): Promise<FoundJobs> {
-  const queues = text ? all.filter(({ reading }) => reading.kind !== 'redisson') : [];
+  const queues = text ? all.filter(({ handle }) => handle.inspector) : [];
   const named = queues.filter(({ reading }) => text.startsWith(`${reading.name} `));
   const asks = [
     ...named.map((queue) => ({ queue, id: text.slice(queue.reading.name.length + 1) })),

@@ -6,19 +6,18 @@ import type { BulkRequest, Changed, EditRequest, Timing } from '@/lib/schemas/me
 import type { Operation } from '@/lib/schemas/operations';
 import type { AuditLog } from '../audit/audit-log';
 import type { Actor } from '../auth/actor';
-import { chunksOf } from '../chunks';
 import type { Operations } from '../operations/operations';
-import { messageOf, Refusal } from '../refusal';
-import { logFailure } from '../repeat';
-import type { ChangeResult, MessageChange, StoredMessage } from '../sources/queue-source';
-import type { ActionRecords, Settled } from './action-records';
+import { Refusal } from '../refusal';
+import type { MessageChange, StoredMessage } from '../sources/queue-source';
+import type { ActionRecords } from './action-records';
 import { requireJobs } from './job-reads';
+import { isFinished, type Plan, PlanRun } from './message-plans';
 import { readOne, revisionOf } from './message-reads';
 import type { PayloadFormats } from './payload-formats';
 import type { JobGroup } from './pending-children';
-import type { QueueIndex, TrackedQueue } from './queue-index';
+import type { QueueIndex } from './queue-index';
 import type { Selections } from './selections';
-import { changedNothing, dueTimeOf, placeOf, recount, requireWritable } from './write-rules';
+import { dueTimeOf, placeOf, recount, requireWritable } from './write-rules';
 
 interface Collaborators {
   queues: QueueIndex;
@@ -29,23 +28,12 @@ interface Collaborators {
   selections: Selections;
 }
 
-/** One action, on any number of messages of one queue and state. */
-interface Plan {
-  queue: TrackedQueue;
-  action: MessageAction;
-  state: MessageState;
-  changeOf(message: StoredMessage): MessageChange;
-  /** A restored job would be outside its flow. */
-  inFlow?: boolean;
-}
-
-const MESSAGES_PER_BATCH = 200;
 const NOT_DONE = {
   gone: 'The message is no longer in the queue: it was delivered or cancelled.',
   changed: 'The message has changed or moved on since you saw it, so it was left alone.',
 };
 
-/** Changes messages. One message and a million take the same path: record, act, record the outcome. */
+/** Turns each request to change messages into a plan, under an audit record. */
 export class MessageActions {
   constructor(private readonly parts: Collaborators) {}
 
@@ -139,7 +127,7 @@ export class MessageActions {
     };
     const intent = { actor, action: `message.${action}`, target: queue.reading.name, reason, details } as const;
     return operations.start(intent, ids.length, (auditId) =>
-      this.inBatches([{ queue, action, state, changeOf, ids }], auditId),
+      this.runOf(auditId).inBatches([{ queue, action, state, changeOf, ids }]),
     );
   }
 
@@ -162,24 +150,12 @@ export class MessageActions {
     return operations.start(
       { actor, action: 'message.cancel', target: queue.reading.name, details },
       count,
-      (auditId) => this.inBatches(plans, auditId),
+      (auditId) => this.runOf(auditId).inBatches(plans),
     );
   }
 
-  private async *inBatches(plans: (Plan & { ids: string[] })[], auditId: number): AsyncGenerator<string[]> {
-    for (const { queue } of plans) requireWritable(queue);
-    let start = 0;
-    for (const plan of plans) {
-      const ids = await inCheapestOrder(plan, plan.ids);
-      for (const batch of chunksOf(ids, MESSAGES_PER_BATCH)) {
-        const results = await plan.queue.handle.paced(async () =>
-          this.apply(plan, auditId, start, batch, await plan.queue.handle.read(batch)),
-        );
-        start += batch.length;
-        if (batch.at(-1) === ids.at(-1)) await recount(plan.queue);
-        yield results.map(({ outcome }) => outcome);
-      }
-    }
+  private runOf(auditId: number): PlanRun {
+    return new PlanRun(this.parts.actionRecords, auditId);
   }
 
   private actOnOne(
@@ -205,14 +181,12 @@ export class MessageActions {
       if (!message) throw new Refusal(409, 'gone', NOT_DONE.gone);
       const { state } = message;
       // Unless the caller saw it finished, a job that has run meanwhile must not lose its record to a late cancel.
-      const ranMeanwhile = action === 'cancel' && !seenState && (state === 'completed' || state === 'failed');
+      const ranMeanwhile = action === 'cancel' && !seenState && isFinished(state);
       if (ranMeanwhile || (seenState ?? state) !== state || !actionsFor(queue.reading.kind, state).includes(action)) {
         throw new Refusal(409, 'changed', `The message is ${state} now, so it was left alone.`);
       }
-      const [result = { outcome: 'gone' }] = await this.apply(
+      const [result = { outcome: 'gone' }] = await this.runOf(auditId).apply(
         { queue, action, state, changeOf },
-        auditId,
-        0,
         [id],
         [message],
       );
@@ -222,64 +196,4 @@ export class MessageActions {
       return { outcome: 'done', id: result.id ?? id, auditId: String(auditId) };
     });
   }
-
-  private async apply(
-    plan: Plan,
-    auditId: number,
-    start: number,
-    ids: string[],
-    messages: (StoredMessage | undefined)[],
-  ): Promise<ChangeResult[]> {
-    const { queue, action, state, changeOf } = plan;
-    const { actionRecords } = this.parts;
-    const finished = state === 'completed' || state === 'failed';
-    const keepPayload = action === 'edit' || (action === 'cancel' && !finished);
-    const changes = messages.flatMap((message) => (message?.state === state ? changeOf(message) : []));
-    await actionRecords.open(
-      auditId,
-      start,
-      queue.id,
-      state,
-      ids.map((id, index) => ({ id, before: messages[index], keepPayload })),
-    );
-
-    const applied = await queue.handle.change(changes).catch(async (error) => {
-      if (changedNothing(error)) {
-        await actionRecords
-          .settle(
-            auditId,
-            start,
-            ids.map(() => ({ outcome: 'refused', error: messageOf(error), restorable: false })),
-          )
-          .catch(logFailure);
-      }
-      throw error;
-    });
-    const results = messages.map(
-      (message): ChangeResult =>
-        (message?.state === state && applied.shift()) || { outcome: message ? 'changed' : 'gone' },
-    );
-
-    const settled = results.map((result, index): Settled => {
-      const message = messages[index];
-      const whole =
-        message !== undefined && message.size > 0 && message.payload.length === message.size && !message.damaged;
-      return {
-        outcome: result.outcome,
-        error: 'reason' in result ? result.reason : null,
-        restorable: result.outcome === 'done' && action === 'cancel' && !finished && whole && !plan.inFlow,
-      };
-    });
-    // It has happened, so the caller must hear the true result even if this fails.
-    await actionRecords.settle(auditId, start, settled).catch(logFailure);
-    return results;
-  }
-}
-
-async function inCheapestOrder({ queue: { handle }, action, state }: Plan, ids: string[]): Promise<string[]> {
-  // Redis looks for a waiting job from the newest end, so in that order each is found at once. A change of
-  // priority looks from the oldest end, and must keep the jobs in their order.
-  if (state === 'waiting') return action === 'prioritize' ? ids : ids.toReversed();
-  const removes = action === 'cancel' || action === 'deliver';
-  return removes && handle.inRemovalOrder ? handle.inRemovalOrder(ids, action === 'deliver') : ids;
 }

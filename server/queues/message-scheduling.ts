@@ -54,6 +54,8 @@ export class MessageScheduling {
       const queue = this.parts.queues.get(queueId);
       const dueAt = dueTimeOf(request);
       const original = await readOne(queue, messageId);
+      if (original.damaged)
+        throw new Refusal(422, 'invalid-payload', 'This message is malformed, so it cannot be copied.');
       if (!original.size || original.payload.length < original.size)
         throw new Refusal(422, 'invalid-payload', 'This message cannot be read whole, so it cannot be copied.');
       const payload =

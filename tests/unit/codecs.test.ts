@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { WRITABLE_CODECS } from '@/lib/codec-names';
 import { payloadShape } from '@/lib/schemas/payloads';
-import { decode, encodeText, shapeOf, WRITABLE_CODECS } from '@/server/codecs';
+import { decode, encodeText, shapeOf } from '@/server/codecs';
 import { Refusal } from '@/server/refusal';
 import { encodeLike, SAMPLES } from './codec-samples';
 
