@@ -3,6 +3,7 @@ import type { ImportColumn, ImportQuery, RowError } from '@/lib/schemas/imports'
 import type { PayloadField } from '@/lib/schemas/payloads';
 import { EXPORT_HEADER } from '../queues/message-export';
 import { Refusal } from '../refusal';
+import { withoutMidnight } from './due-times';
 import { dueLikeness, looseName } from './headers';
 import { errorAt } from './row-errors';
 import type { SheetRow } from './sheet';
@@ -23,7 +24,9 @@ const FIELD_ROLES: Partial<Record<PayloadField['type'], Role>> = {
   decimal: 'number',
   boolean: 'json',
 };
-const TIME_OF_DAY = /^(上午|下午)? ?\d{1,2}[:：时点]/;
+/** Also forms that cannot be read. Passed over, such a column would leave every message due at midnight. */
+const TIME_OF_DAY = /^\p{sc=Han}{0,2} ?\d{1,2}([:时時点點h]|(\.\d\d)? ?[ap]\.? ?m\b)|^\d{1,4}([.,]\d+)?$/iu;
+const HAS_TIME = /[:时時点點]|\d ?[ap]\.?m\b|^\d{10}|^\d{5}[.,]/i;
 
 /** Gives each column its role: as the request says, else as its header and the queue's own fields suggest. */
 export function mapColumns(
@@ -117,13 +120,13 @@ function applyChoices(columns: ImportColumn[], query: ImportQuery, known: readon
 /** Marks the due column if there is just one candidate, and a column beside it that has only times of day. */
 function findDue(columns: readonly ImportColumn[]): ImportColumn[] {
   const likely = columns.filter(({ header }) => dueLikeness(header));
-  const clocks = likely.filter(({ example }) => TIME_OF_DAY.test(example));
+  const clocks = likely.filter(({ example }) => TIME_OF_DAY.test(example.normalize('NFKC')));
   const dates = likely.length > clocks.length ? likely.filter((column) => !clocks.includes(column)) : likely;
   const best = Math.max(...dates.map(({ header }) => dueLikeness(header)));
   const candidates = dates.filter(({ header }) => dueLikeness(header) === best);
   const [due] = candidates;
   if (!due || candidates.length > 1) return candidates;
-  if (clocks[0] && !/[:：时点]/.test(due.example)) clocks[0].role = 'clock';
+  if (clocks[0] && !HAS_TIME.test(withoutMidnight(due.example.normalize('NFKC')))) clocks[0].role = 'clock';
   due.role = 'due';
   return candidates;
 }

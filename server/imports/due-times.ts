@@ -51,6 +51,13 @@ export class DueTimes {
     return midnight.getTime() + clock.ms - (sign === '+' ? 1 : -1) * (Number(hours) * 60 + Number(minutes)) * 60_000;
   }
 
+  /** For a date and a time of day that stand in two columns. */
+  readApart(date: string, clock: string): number | Problem {
+    if (!clock.trim()) return 'no-due-time';
+    // `0.25` is 00:25 as some write it, and 06:00 in a time cell that has lost its format.
+    return /^\s*0[.,]/.test(clock) ? 'unreadable-time' : this.read(`${withoutMidnight(date)} ${clock}`);
+  }
+
   private inZone(day: number, ms: number): number | Problem {
     const { timeZone } = this.options;
     if (!timeZone) return 'no-zone';
@@ -69,6 +76,11 @@ export class DueTimes {
   }
 }
 
+/** Exports often give a plain date this time. */
+export function withoutMidnight(date: string): string {
+  return date.replace(/[ T]0?0:00(:00(\.0+)?)?\s*$/, '');
+}
+
 function tidy(cell: string): string {
   const text = cell
     .normalize('NFKC')
@@ -80,7 +92,8 @@ function tidy(cell: string): string {
     .replace(/\s+/g, ' ')
     .replace(/^[ ']+| $/g, '');
   // A date cell that has lost its format shows its count of days.
-  return /^\d{5}([.,]\d+)?$/.test(text) ? wallClockOfSerial(Number(text.replace(',', '.'))) : text;
+  if (/^\d{5}([.,]\d+)?$/.test(text)) return wallClockOfSerial(Number(text.replace(',', '.')));
+  return text.replace(/^\d{5}(?= )/, (days) => wallClockOfSerial(Number(days)).slice(0, 10));
 }
 
 function dateOf(text: string, order: DateOrder): DateParts | Problem {

@@ -20,6 +20,7 @@ export interface ReadRow {
 
 const MAX_NAME_LENGTH = 200;
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?$/;
+const FULL_WIDTH = /[０-９．－]/g;
 /** A spreadsheet shows numbers this way from twelve digits on. */
 const ROUNDED = /^-?\d([.,]\d+)?E\+(1[1-9]|[2-9]\d)$/i;
 const FORMULA_ERROR = /^#(N\/A|(REF|VALUE|DIV\/0|NUM|NULL|SPILL|CALC)!|NAME\?)$/;
@@ -48,15 +49,17 @@ export class RowReader {
     const members: string[] = [];
     const content: string[] = [];
     for (const { column, key, loose } of this.fields) {
-      const cell = unwrapped(cellOf(column).trim());
+      const typed = unwrapped(cellOf(column).trim());
+      const cell = column.role === 'number' ? typed.replace(FULL_WIDTH, (each) => each.normalize('NFKC')) : typed;
       const problem = cell && problemOf(cell, column);
       if (problem) return errorAt(row, problem, column.header || `#${column.position}`, cell);
       if (column.field) members.push(`${key}:${jsonOf(cell, column)}`);
       if (cell) content.push(loose + cell);
     }
 
-    const dueText = `${unwrapped(cellOf(due))} ${cellOf(clock)}`.trim();
-    const dueAt = clock && !cellOf(clock).trim() ? 'no-due-time' : this.dueTimes.read(dueText);
+    const [date, time] = [unwrapped(cellOf(due)), unwrapped(cellOf(clock))];
+    const dueText = `${date} ${time}`.trim();
+    const dueAt = clock ? this.dueTimes.readApart(date, time) : this.dueTimes.read(dueText);
     if (typeof dueAt === 'string') return errorAt(row, dueAt, due?.header, dueText);
     const name = this.unescaped(cellOf(nameColumn)).trim() || undefined;
     if (name && name.length > MAX_NAME_LENGTH) return errorAt(row, 'long-name', nameColumn?.header, name);

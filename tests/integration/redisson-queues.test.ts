@@ -102,7 +102,9 @@ test('a malformed member is named, holds back wake-ups, and can only be set asid
   expect(bad).toMatchObject({ error: expect.any(String), payload: { text: 'garbage' } });
   expect((await api.queue('q')).concerns[0]).toMatchObject({ code: 'unreadable', detail: bad.id });
   expect((await api.post(`${messages}/${bad.id}/deliver`)).body.error.code).toBe('not-possible');
-  expect((await api.post(`${messages}/${bad.id}/duplicate`, { delayMs: HOUR })).body.error.code).toBe('invalid-payload');
+  expect((await api.post(`${messages}/${bad.id}/duplicate`, { delayMs: HOUR })).body.error.code).toBe(
+    'invalid-payload',
+  );
   expect((await api.post(`${messages}/${never.id}/cancel`)).status).toBe(200);
 
   const { auditId } = (await api.post(`${messages}/${bad.id}/cancel`)).body;

@@ -138,6 +138,28 @@ test.each([
   expect(await messagesOf(file)).toEqual(clean);
 });
 
+test.each([
+  ['2031-01-03', '9 AM', NINE],
+  ['2031-01-03', '9.00', NINE],
+  ['2031-01-03', '早上9点', NINE],
+  ['2031-01-03', '０９：００', NINE],
+  ['2031-01-03 00:00:00', '09:00', NINE],
+  ['47851', '09:00', NINE],
+  ['2031-01-03 09:00', '10:00', NINE],
+  [String(NINE), '30', NINE],
+  ['2031-01-03', '0.25', 'unreadable-time'],
+  ['2031-01-03', '0900', 'unreadable-time'],
+])('the date %s beside the time %s is never taken for midnight', async (date, time, expected) => {
+  const { rows, errors } = await read(`due date,time\n${date},${time}`);
+  expect(rows[0]?.dueAt ?? errors[0].code).toBe(expected);
+});
+
+test('a number may be typed in full-width digits', async () => {
+  expect(await messagesOf('due,n\n2031-01-03,－１２．５０', { numbers: 'n' })).toMatchObject([
+    { text: '{"n":-12.50}' },
+  ]);
+});
+
 test("a workbook's numbers gain no digit and lose none", async () => {
   const cells = [
     { stored: '48211.0' },
