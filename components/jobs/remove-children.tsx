@@ -25,7 +25,7 @@ export function RemoveChildren({ path, allowed }: { path: string; allowed: boole
   return (
     <>
       {offered && (
-        <Button className="mt-1.5 h-7!" onClick={() => setAsking(true)}>
+        <Button className="mt-1.5 h-7! self-start" onClick={() => setAsking(true)}>
           {t('removeChildren')}…
         </Button>
       )}
