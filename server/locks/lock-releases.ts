@@ -30,6 +30,9 @@ interface Target {
   holder?: string;
 }
 
+/** Reads a lock again after an attempt to release it. */
+type Look = () => Promise<void>;
+
 export class LockReleases {
   constructor(
     private readonly index: LockIndex,
@@ -43,7 +46,12 @@ export class LockReleases {
     return lock?.reading.name ?? Buffer.from(key, 'latin1').toString();
   }
 
-  async release(id: string, { revision, reason, confirm }: ReleaseRequest, actor: Actor): Promise<void> {
+  async release(
+    id: string,
+    { revision, reason, confirm }: ReleaseRequest,
+    actor: Actor,
+    afterwards = (look: Look): unknown => look(),
+  ): Promise<void> {
     const { lock } = this.index.locate(id);
     const targets = lock ? targetsOf(lock, revision) : [];
     const details = lock && { ...this.views.of(lock), releasing: targets[0]?.holder };
@@ -57,7 +65,7 @@ export class LockReleases {
           const message = "Removing a leader's node makes two leaders. To do it, repeat the lock's name as confirm.";
           throw new Refusal(422, 'needs-confirmation', message);
         }
-        const outcome = targets.length ? await this.forceAll(targets) : await this.whatBecameOf(id);
+        const outcome = targets.length ? await this.forceAll(targets, afterwards) : await this.whatBecameOf(id);
         if (outcome !== 'released') throw new Refusal(409, outcome, NOT_RELEASED[outcome]);
       },
     );
@@ -65,14 +73,17 @@ export class LockReleases {
 
   /** Each lock is checked, released and recorded on its own, so one refusal stops no other. */
   async releaseEach({ locks, reason }: BulkRelease, actor: Actor): Promise<BulkReleaseResult> {
+    // Where a whole table is read for any one of its locks, looks that come together share that read.
+    const looks: Look[] = [];
     const results = await Promise.all(
       locks.map(({ id, revision }) =>
-        this.release(id, { revision, reason }, actor).then(
+        this.release(id, { revision, reason }, actor, (look) => looks.push(look)).then(
           () => ({ id, outcome: 'released', message: null }),
           (error) => ({ id, outcome: error instanceof Refusal ? error.code : 'unknown', message: messageOf(error) }),
         ),
       ),
     );
+    await Promise.all(looks.map((look) => look()));
     return { results };
   }
 
@@ -118,8 +129,8 @@ export class LockReleases {
     if (refusal) throw new Refusal(refusal === 'not-releasable' ? 422 : 403, refusal, REFUSALS[refusal]);
   }
 
-  private async forceAll(targets: Target[]): Promise<ReleaseOutcome> {
-    const results = await Promise.allSettled(targets.map((target) => this.force(target)));
+  private async forceAll(targets: Target[], afterwards: (look: Look) => unknown): Promise<ReleaseOutcome> {
+    const results = await Promise.allSettled(targets.map((target) => this.force(target, afterwards)));
     const outcomes = results.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
     const failed = results.findIndex(({ status }) => status === 'rejected');
     const failure = results[failed];
@@ -135,7 +146,10 @@ export class LockReleases {
     return outcomes.includes('released') ? 'released' : outcomes.includes('changed') ? 'changed' : 'gone';
   }
 
-  private async force({ lock, reading, holds, holder }: Target): Promise<ReleaseOutcome> {
+  private async force(
+    { lock, reading, holds, holder }: Target,
+    afterwards: (look: Look) => unknown,
+  ): Promise<ReleaseOutcome> {
     if (lock.ended || holds.some((hold) => !lock.holds.includes(hold))) return this.whatBecameOf(lock.id);
     const attempt = reading.release(holder);
     const forced = attempt.then(
@@ -148,9 +162,11 @@ export class LockReleases {
 
     const outcome = await attempt;
     const { tracked } = this.index.locate(lock.id);
-    await tracked.reread([lock.key]).then(() => {
-      if (outcome === 'released') for (const hold of holds) tracked.restart(lock, hold);
-    }, logFailure);
+    await afterwards(() =>
+      tracked.reread([lock.key]).then(() => {
+        if (outcome === 'released') for (const hold of holds) tracked.restart(lock, hold);
+      }, logFailure),
+    );
     return outcome;
   }
 
