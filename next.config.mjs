@@ -6,6 +6,8 @@ const basePath = '/LOCKWATCH_BASE_PATH';
 /** @type {(phase: string) => import('next').NextConfig} */
 export default (phase) => ({
   turbopack: { root: import.meta.dirname },
+  // Each script is a request, and a browser makes only six at once over HTTP/1.1.
+  experimental: { turbopackChunking: { minChunkSize: 150_000, maxMergeChunkSize: 300_000 } },
   // `npm run typecheck` does this, so that a first start need not wait for it.
   typescript: { ignoreBuildErrors: true },
   ...(phase === PHASE_DEVELOPMENT_SERVER

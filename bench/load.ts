@@ -27,12 +27,12 @@ export const percentile = (values: number[], share: number) =>
   values.toSorted((a, b) => a - b)[Math.ceil(share * values.length) - 1];
 
 /** Each viewer asks again as soon as it has its answer. */
-async function timesOf(target: Target, viewers: number, forMs: number) {
+async function timesOf(target: Target | (() => Target), viewers: number, forMs: number) {
   const [times, endAt] = [[], performance.now() + forMs];
   const view = async () => {
     do {
       const startedAt = performance.now();
-      await read(target);
+      await read(typeof target === 'function' ? target() : target);
       times.push(performance.now() - startedAt);
     } while (performance.now() < endAt);
   };
@@ -41,10 +41,10 @@ async function timesOf(target: Target, viewers: number, forMs: number) {
 }
 
 /** The 95th percentile of each target, in ms. They take turns, so that other work on the machine meets all alike. */
-export async function p95InTurn<Name extends string>(targets: Record<Name, Target>, viewers: number) {
+export async function p95InTurn<Name extends string>(targets: Record<Name, Target | (() => Target)>, viewers: number) {
   const times = new Map<string, number[]>();
   for (let round = 0; round <= 3; round += 1) {
-    for (const [name, target] of Object.entries<Target>(targets)) {
+    for (const [name, target] of Object.entries<Target | (() => Target)>(targets)) {
       const measured = await timesOf(target, viewers, 1000);
       // The first round warms up.
       times.set(name, round ? times.get(name).concat(measured) : []);

@@ -9,6 +9,7 @@ import { DELAYED, FIRST_ORDER, fillLocks, fillQueues, QUEUES } from './data';
 import { p95InTurn, percentile, read } from './load';
 import { bullBoardPaths, queueDashPaths, startCommander, startDashboard } from './peer-servers';
 import { printScores, score, scoreAmong } from './scoreboard';
+import { unrelatedSets } from './sets';
 import { medianMs, memoryMbOf, millisecondsOf, redisCpuPercent, serve, slowestP99Ms } from './support';
 
 const ROWS = 40;
@@ -21,6 +22,8 @@ let [bullBoard, queueDash]: Awaited<ReturnType<typeof startDashboard>>[] = [];
 /** A browser's login, which is what a page's requests carry. */
 let cookie: string;
 let commanderMs: number;
+let twin: TestRedis;
+let unwatchedSets: number;
 
 const ours = (path: string) => ({ url: `${lockwatch.url}/api/v1${path}`, headers: { cookie } });
 const messagesOf = async (queue: string) => `/queues/${(await lockwatch.api.queue(queue)).id}/messages`;
@@ -31,6 +34,15 @@ const namedLocksListed = () =>
     ({ total }) => total >= 8000,
     300_000,
   );
+/** The machine's speed drifts, so SETs are timed in turns with the same on a Redis that is never watched. */
+const setsAgainstTwin = async (forMs: number) => {
+  let [ownMs, twinMs] = [0, 0];
+  while (ownMs + twinMs < forMs) {
+    ownMs += await millisecondsOf(() => unrelatedSets(redis.port, 30_000));
+    twinMs += await millisecondsOf(() => unrelatedSets(twin.port, 30_000));
+  }
+  return ownMs / twinMs;
+};
 const login = () => {
   const [name, value] = cookie.split('=');
   return {
@@ -57,6 +69,8 @@ beforeAll(async () => {
     expect(data).toHaveLength(8000);
   });
   await commander.stop();
+  twin = await startRedis(fileCleanup);
+  unwatchedSets = await setsAgainstTwin(20_000);
 
   lockwatch = await serve(redis.url, undefined, fileCleanup);
   score(
@@ -84,30 +98,15 @@ test('the cost to a settled Redis', async () => {
   await redis.client.config('RESETSTAT');
   const watchedCpu = await redisCpuPercent(redis.client, 20_000);
   const slowest = await slowestP99Ms(redis.client);
-  const setMs = () =>
-    millisecondsOf(async () => {
-      for (let batch = 0; batch < 100; batch += 1)
-        await redis.client
-          .pipeline(Array.from({ length: 1000 }, (_, index) => ['set', `cache:page:${index}`, batch]))
-          .exec();
-    });
-  // The first burst narrows the change feed, as steady traffic would have long before.
-  await setMs();
+  // A burst narrows the change feed, as steady traffic would have long before.
+  await unrelatedSets(redis.port, 100_000);
+  await setTimeout(2000);
   const narrowedCpu = await redisCpuPercent(redis.client, 20_000);
-  const sevenTimes = async () => {
-    const times = [];
-    for (let round = 0; round < 7; round += 1) times.push(await setMs());
-    return times;
-  };
-  // Not in turns, because each return sets off a new scan, and Redis is then not settled.
-  const watched = await sevenTimes();
-  process.kill(lockwatch.pid, 'SIGSTOP');
-  await redis.client.call('CLIENT', 'KILL', 'TYPE', 'pubsub');
-  const alone = await sevenTimes().finally(() => process.kill(lockwatch.pid, 'SIGCONT'));
+  const watchedSets = await setsAgainstTwin(40_000);
   score('Redis CPU once settled, % of a core', watchedCpu, 'the limit', 2, 1);
   score('The same on a busy Redis, which is scanned', narrowedCpu, 'the limit', 2, 1);
   score('Slowest Redis command at p99, ms', slowest, 'the limit', 5, 1);
-  score('100,000 unrelated SETs, ms', percentile(watched, 0.5), 'unwatched', percentile(alone, 0.5), 0.95);
+  score("Unrelated SETs, over a twin's time", watchedSets, 'unwatched', unwatchedSets, 0.95);
 });
 
 test('the lock list', async () => {
@@ -155,6 +154,13 @@ test('the queue overview and pages of jobs', async () => {
     for (const viewers of [1, 50])
       scoreAmong(`${which} page of jobs, ${viewers} viewing, p95 ms`, await p95InTurn(page, viewers), 2);
   }
+  const [messages, anywhere] = [await messagesOf('orders'), () => ROWS * randomInt(DELAYED / ROWS)];
+  const unread = {
+    Lockwatch: () => ours(`${messages}?limit=${ROWS}&offset=${anywhere()}`),
+    QueueDash: () => ({ url: queueDash.url + queueDashPaths.jobs('orders', anywhere(), ROWS) }),
+  };
+  for (const viewers of [1, 50])
+    scoreAmong(`Another page each time, ${viewers} viewing, p95 ms`, await p95InTurn(unread, viewers), 2);
   score('Memory after that load, MB', memoryMbOf(lockwatch.pid), 'bull-board', memoryMbOf(bullBoard.pid), 1);
 });
 
@@ -228,27 +234,44 @@ test('opening a queue in a browser, and a change reaching it', async () => {
   // QueueDash's page comes from a CDN, so its API is polled at the page's interval, which spares it the drawing.
   const { page } = await open.Lockwatch('queue-0');
   const queue = redis.queue('queue-0');
-  const [pushed, polled] = [[], []];
-  for (let change = 0; change < 40; change += 1) {
-    await setTimeout(randomInt(200, 900));
-    const name = `change-${change}-made`;
-    const shown = page.evaluate(untilShown, name);
-    await setTimeout(20);
-    const startedAt = performance.now();
-    await queue.add(name, {}, { delay: 3_600_000 - 10_000 * change });
-    await shown;
-    pushed.push(performance.now() - startedAt);
-    const nextPollMs = QUEUEDASH_POLL_MS - (startedAt % QUEUEDASH_POLL_MS);
-    polled.push(
-      nextPollMs + (await millisecondsOf(() => read({ url: queueDash.url + queueDashPaths.jobs('queue-0', 0, ROWS) }))),
-    );
-  }
-  score('A change to the open page, p95 ms', percentile(pushed, 0.95), 'QueueDash', percentile(polled, 0.95), 10);
-  score('The same change, p95 ms', percentile(pushed, 0.95), 'the limit', 250, 1);
+  let change = 0;
+  const timeChanges = async () => {
+    const [pushed, polled] = [[], []];
+    for (; pushed.length < 40; change += 1) {
+      await setTimeout(randomInt(200, 900));
+      const name = `change-${change}-made`;
+      const shown = page.evaluate(untilShown, name);
+      await setTimeout(20);
+      const startedAt = performance.now();
+      await queue.add(name, {}, { delay: 3_600_000 - 10_000 * change });
+      await shown;
+      pushed.push(performance.now() - startedAt);
+      const nextPollMs = QUEUEDASH_POLL_MS - (startedAt % QUEUEDASH_POLL_MS);
+      polled.push(
+        nextPollMs +
+          (await millisecondsOf(() => read({ url: queueDash.url + queueDashPaths.jobs('queue-0', 0, ROWS) }))),
+      );
+    }
+    return [percentile(pushed, 0.95), percentile(polled, 0.95)];
+  };
+  const [pushedMs, polledMs] = await timeChanges();
+  score('A change to the open page, p95 ms', pushedMs, 'QueueDash', polledMs, 10);
+  score('The same change, p95 ms', pushedMs, 'the limit', 250, 1);
+  await unrelatedSets(redis.port, 100_000);
+  await setTimeout(2000);
+  score('The same on a busy Redis, p95 ms', (await timeChanges())[0], 'the limit', 250, 1);
 });
 
 test('Redis commands with 50 open overviews', async () => {
   await Promise.all([bullBoard.stop(), queueDash.stop()]);
+  // Both rates must be taken in one mode of the feed.
+  await eventually(
+    'every key followed',
+    () => lockwatch.api.source(),
+    ({ feed }) => feed.mode === 'all-keys',
+    120_000,
+  );
+  await setTimeout(2000);
   const processed = async () => Number(/total_commands_processed:(\d+)/.exec(await redis.client.info('stats'))[1]);
   /** As a page does: reads the list again whenever the stream names it. */
   const view = async (signal) => {

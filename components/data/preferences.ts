@@ -15,7 +15,7 @@ export function browserTimeZone(): string {
 
 let defaults: Preferences | undefined;
 
-function read<Name extends keyof Preferences>(name: Name): Preferences[Name] {
+export function preferenceOf<Name extends keyof Preferences>(name: Name): Preferences[Name] {
   defaults ??= {
     theme: 'system',
     locale: navigator.language.startsWith('zh') ? 'zh-CN' : 'en',
@@ -41,5 +41,5 @@ export function usePreference<Name extends keyof Preferences>(
     localStorage.setItem(`lockwatch.${name}`, value);
     for (const listener of listeners) listener();
   };
-  return [useSyncExternalStore(subscribe, () => read(name)), set];
+  return [useSyncExternalStore(subscribe, () => preferenceOf(name)), set];
 }

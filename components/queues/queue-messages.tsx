@@ -143,15 +143,14 @@ export function QueueMessages({ queue, canAct, openId, onOpen }: QueueMessagesPr
   return (
     <>
       <ConcernBanner concerns={queue.concerns}>
-        {canAct && (
-          <Remedies
-            queue={queue}
-            onOpenMessage={onOpen}
-            onDeliverOverdue={() =>
-              setBulk({ scope: { state: 'delayed', dueTo: new Date(serverNow()).toJSON() }, action: 'deliver' })
-            }
-          />
-        )}
+        <Remedies
+          queue={queue}
+          canAct={canAct}
+          onOpenMessage={onOpen}
+          onDeliverOverdue={() =>
+            setBulk({ scope: { state: 'delayed', dueTo: new Date(serverNow()).toJSON() }, action: 'deliver' })
+          }
+        />
       </ConcernBanner>
       {queue.readOnlyReason && queue.readOnlyReason !== 'source' && (
         <Notice banner>{t(`obstacles.${queue.readOnlyReason}`)}</Notice>

@@ -76,7 +76,7 @@ export function QueuePage({ id }: { id: string }): ReactNode {
             </Button>
           )}
           <Link href={historyHref(id)} title={pages('history')} className={buttonClass()}>
-            <History size={14} aria-hidden className="max-sm:hidden" />
+            <History size={14} aria-hidden />
             <span className={ROOMY_LABEL}>{pages('history')}</span>
           </Link>
           <Button

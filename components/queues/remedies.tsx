@@ -39,18 +39,19 @@ export function UnmovedBanner({ queue, canAct }: { queue: Queue; canAct: boolean
 
 interface RemediesProps {
   queue: Queue;
+  canAct: boolean;
   onDeliverOverdue(): void;
   onOpenMessage(id: string): void;
 }
 
 /** What can be done from here about a queue whose messages are late or fail. */
-export function Remedies({ queue, onDeliverOverdue, onOpenMessage }: RemediesProps): ReactNode {
+export function Remedies({ queue, canAct, onDeliverOverdue, onOpenMessage }: RemediesProps): ReactNode {
   const t = useTranslations('messages.remedies');
   const overdue = queue.concerns.find(({ code }) => code === 'overdue');
   const unreadable = queue.concerns.find(({ code }) => code === 'unreadable')?.detail;
   if (queue.concerns.some(({ code }) => code === 'jobs-failing')) return <FailuresLink queue={queue} />;
   // A BullMQ job is late for want of a free worker, and delivering it would only move it to another list.
-  if (queue.movers === null || !(overdue || unreadable)) return null;
+  if (!canAct || queue.movers === null || !(overdue || unreadable)) return null;
   return (
     <div className="mt-2 flex flex-wrap gap-2 text-ink">
       {unreadable && <Button onClick={() => onOpenMessage(unreadable)}>{t('showUnreadable')}</Button>}

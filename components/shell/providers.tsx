@@ -6,10 +6,16 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { IntlProvider, type Messages } from 'use-intl';
 import type { Locale } from '@/lib/duration';
 import { BASE_PATH } from '../data/api';
-import { usePreference } from '../data/preferences';
+import { preferenceOf, usePreference } from '../data/preferences';
 import { queryClient } from '../data/refresher';
-import { useSession } from '../data/use-api';
+import { apiQuery, type KeyedRead } from '../data/use-api';
 import { Toaster } from '../ui/toast';
+
+// Asked for as soon as this script runs, so that both have arrived by the time React has started.
+if (typeof window !== 'undefined') {
+  void queryClient.prefetchQuery(wordsQuery(preferenceOf('locale')));
+  void queryClient.prefetchQuery(apiQuery('/session'));
+}
 
 /** The built pages are the same for everyone, so nothing is drawn until the browser says which language to use. */
 export function Providers({ children }: { children: ReactNode }): ReactNode {
@@ -26,14 +32,7 @@ function BrowserProviders({ children }: { children: ReactNode }): ReactNode {
   const [chosen] = usePreference('locale');
   const [theme] = usePreference('theme');
   const [timeZone] = usePreference('timeZone');
-  const words = useQuery({
-    queryKey: ['words', chosen],
-    queryFn: () => wordsIn(chosen),
-    placeholderData: keepPreviousData,
-    retry: true,
-  }).data;
-  // Asked for now, so that it arrives with the words.
-  useSession();
+  const words = useQuery({ ...wordsQuery(chosen), placeholderData: keepPreviousData }).data;
   const locale = words?.locale ?? chosen;
   useEffect(() => {
     document.documentElement.lang = locale;
@@ -49,6 +48,10 @@ function BrowserProviders({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
-async function wordsIn(locale: Locale): Promise<{ locale: Locale; messages: Messages }> {
-  return { locale, messages: await (await fetch(`${BASE_PATH}/words/${locale}.json`)).json() };
+function wordsQuery(locale: Locale): KeyedRead<{ locale: Locale; messages: Messages }> & { retry: true } {
+  return {
+    queryKey: ['words', locale],
+    queryFn: async () => ({ locale, messages: await (await fetch(`${BASE_PATH}/words/${locale}.json`)).json() }),
+    retry: true,
+  };
 }

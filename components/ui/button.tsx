@@ -21,8 +21,8 @@ export function buttonClass(look: ButtonLook = 'plain'): string {
 
 export const iconButtonClass = clsx('inline-grid size-7 shrink-0 place-items-center rounded-md', LOOKS.quiet);
 
-/** For a label that leaves only its icon when a panel is open beside the page. */
-export const ROOMY_LABEL = 'lg:@max-5xl:sr-only';
+/** For a label that leaves only its icon on a phone, or when a panel is open beside the page. */
+export const ROOMY_LABEL = 'max-sm:sr-only lg:@max-5xl:sr-only';
 
 interface ButtonProps extends ComponentProps<'button'> {
   look?: ButtonLook;

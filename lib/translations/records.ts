@@ -39,7 +39,10 @@ export const history = {
     ],
     cancelled: ['It was cancelled through Lockwatch. Audit says by whom.', '它通过 Lockwatch 被取消，操作人见审计。'],
     vanished: ['It went before it was due, and not through Lockwatch.', '它在到期前消失，且并非通过 Lockwatch 操作。'],
-    released: ['It went before its expiry: normally its holder unlocked it.', '它在过期前消失，通常是持有者正常解锁。'],
+    released: [
+      'It went before any expiry: normally its holder unlocked it. In ZooKeeper, and for an advisory lock, a lost session looks the same.',
+      '它在过期前消失，通常是持有者正常解锁。对于 ZooKeeper 锁和咨询锁，会话断开看起来也是如此。',
+    ],
     expired: ['Its time ran out before anyone released it.', '在被释放之前，它已到期。'],
     forced: [
       'An admin released it through Lockwatch. Audit says who and why.',

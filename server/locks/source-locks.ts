@@ -103,6 +103,7 @@ export class SourceLocks implements LockObserver {
     this.watchedSince = Date.now();
     this.reconnecting = false;
     this.blindFrom = this.watchedUntil;
+    this.watchedUntil ||= this.watchedSince;
     if (this.blindFrom && this.watchedSince - this.blindFrom > SHORTEST_GAP_MS)
       this.events.unwatched(this.blindFrom, this.watchedSince);
   }

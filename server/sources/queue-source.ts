@@ -214,7 +214,7 @@ export interface QueueSource {
   /** Call before the source starts. */
   connect(observer: QueueObserver): void;
   reread(key: string): Promise<void>;
-  /** Gives a test of whether it is certain that nothing in the queue has been written since now. */
+  /** Says that someone is looking at a queue. Gives a test of whether it is certain to be unwritten since. */
   checkpoint(key: string): () => Promise<boolean>;
   /** Watches a queue from an earlier run, though the source may now hold no trace of it. */
   recall(key: string, memo: string): void;

@@ -43,6 +43,18 @@ test('the feed narrows as unrelated writes grow, widens again later, and the loc
   expect(await feedIs('all-keys')).toMatchObject({ reason: null });
 });
 
+test('tracking is off while the server takes very many writes, even to keys that are not followed', async () => {
+  const { redis, api } = await watchNewRedis();
+  const tracking = async () => /tracking_clients:(\d+)/.exec(await redis.client.info('clients'))[1];
+  await api.source(({ feed }) => feed.mode === 'all-keys');
+  while ((await api.source()).feed.mode !== 'polling')
+    await redis.client.eval("for index = 1, 20000 do redis.call('SET', 'cache:' .. index % 3000, 'x') end", 0);
+  expect(await tracking()).toBe('0');
+
+  await lockTurns({ redis, api })(() => api.source(({ feed }) => feed.mode !== 'polling'));
+  expect(await tracking()).toBe('1');
+});
+
 test('a subscriber that the server drops is replaced, and nothing is missed meanwhile', async () => {
   const { redis, api } = await watchNewRedis();
   const turnOver = lockTurns({ redis, api });

@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
-import { watchNewRedis } from '../support/lockwatch';
+import { startRelay } from '../support/faults/relay';
+import { cleanup, watch, watchNewRedis } from '../support/lockwatch';
 import { HOUR_MS } from '../support/messages';
+import { startRedis } from '../support/redis';
 
 test('the oldest waiting job has waited since it came due', async () => {
   const { redis, api } = await watchNewRedis();
@@ -15,6 +17,22 @@ test('the oldest waiting job has waited since it came due', async () => {
   await waitingSince(new Date(second.timestamp).toJSON());
   await second.remove();
   await waitingSince(null);
+});
+
+test('a restart lists the queues of the last run without finding them, except those that have gone', async () => {
+  const redis = await startRedis(cleanup);
+  const relay = await startRelay(cleanup, redis.port);
+  const url = `redis://127.0.0.1:${relay.port}`;
+  const { api, dataDir, stop } = await watch(url);
+  for (const name of ['kept', 'removed']) await redis.queue(name).add('a', {});
+  await Promise.all(['kept', 'removed'].map((name) => api.queue(name)));
+  await stop();
+  await redis.queue('removed').obliterate();
+
+  const scanning = relay.catchNext((chunk) => chunk.includes('MATCH'));
+  const again = await watch(url, { dataDir, impatient: true });
+  await scanning;
+  expect(await again.api.items('/queues')).toMatchObject([{ name: 'kept', counts: { waiting: 1 }, workers: 0 }]);
 });
 
 test('many queues are grouped by prefix or first word, and a few are not', async () => {

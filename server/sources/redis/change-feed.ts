@@ -7,6 +7,7 @@ import type { KeyListener } from './key-listener';
 import type { RedisNode } from './node';
 import { isForbidden, readFailure } from './problems';
 import { type Command, isFailure } from './replies';
+import { WriteLoad } from './write-load';
 
 export type FeedMode = RedisStatus['feed']['mode'];
 export const FEED_MODES: readonly FeedMode[] = ['all-keys', 'prefixes', 'polling'];
@@ -35,6 +36,7 @@ export class ChangeFeed extends EventEmitter<{ gap: []; switch: []; change: [] }
   generation = 0;
 
   private readonly subscriber: Redis;
+  private readonly load: WriteLoad;
   private subscriberId: number | undefined;
   private affordable: FeedMode = 'all-keys';
   private widenAt = 0;
@@ -47,6 +49,7 @@ export class ChangeFeed extends EventEmitter<{ gap: []; switch: []; change: [] }
     private readonly features: readonly KeyListener[],
   ) {
     super();
+    this.load = new WriteLoad(node);
     this.subscriber = node.openConnection();
     // The node's own connection reports why the server cannot be reached.
     this.subscriber.on('error', () => undefined);
@@ -114,19 +117,19 @@ export class ChangeFeed extends EventEmitter<{ gap: []; switch: []; change: [] }
 
   private async tune(): Promise<void> {
     if (!this.node.up) return;
-    if (this.narrowed && Date.now() > this.widenAt) {
+    const { epoch } = this.node;
+    const heavy = this.narrowed && (await this.load.isHeavy());
+    if (this.narrowed && !heavy && Date.now() > this.widenAt) {
       this.affordable = this.affordable === 'polling' ? 'prefixes' : 'all-keys';
       this.widenAt = Date.now() + (this.affordable === 'all-keys' ? 0 : this.retryMs);
     }
-    const { epoch } = this.node;
-    if (!this.missingRight && this.subscriber.status === 'ready') await this.track();
+    if (!this.missingRight && this.subscriber.status === 'ready') await this.track(heavy ? 'polling' : this.affordable);
     if (this.started || !this.node.up || epoch !== this.node.epoch) return;
     this.started = true;
     this.emit('gap');
   }
 
-  private async track(): Promise<void> {
-    const mode = this.affordable;
+  private async track(mode: FeedMode): Promise<void> {
     const prefixes = mode === 'prefixes' ? this.wantedPrefixes() : [];
     if (mode === this.mode && prefixes.join() === this.prefixes.join()) {
       // A subscriber sends nothing by itself, so it would never learn of a dead link.

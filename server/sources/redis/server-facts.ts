@@ -10,13 +10,20 @@ export interface ServerFacts {
   evictionPolicy: string | null;
 }
 
+/** Before Redis 7, INFO takes one section at a time. Empty where it is forbidden. */
+export async function readInfo(node: RedisNode, sections: string[]): Promise<string> {
+  const replies = await Promise.all(sections.map((section) => node.tolerate(['INFO', section])));
+  return replies.filter((reply) => typeof reply === 'string').join('');
+}
+
+export function infoField(info: string, name: string): string | undefined {
+  return new RegExp(`^${name}:(.*?)\\r`, 'm').exec(info)?.[1];
+}
+
 export async function readServerFacts(node: RedisNode): Promise<ServerFacts> {
-  const sections = await Promise.all(
-    ['server', 'memory', 'clients'].map((section) => node.tolerate(['INFO', section])),
-  );
-  const text = sections.filter((section) => typeof section === 'string').join('');
+  const text = await readInfo(node, ['server', 'memory', 'clients']);
   if (!text) node.abilities.missing.add('INFO');
-  const field = (name: string): string | undefined => new RegExp(`^${name}:(.*?)\\r`, 'm').exec(text)?.[1];
+  const field = (name: string): string | undefined => infoField(text, name);
 
   const valkey = field('valkey_version');
   const redis = field('redis_version');

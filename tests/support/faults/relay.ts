@@ -15,6 +15,7 @@ export interface Caught {
 export async function startRelay(cleanup: Cleanup, serverPort: number) {
   const sockets = new Set<Socket>();
   let trap: { matches(chunk: Buffer): boolean; spring(caught: Caught): void } | undefined;
+  let lag: { text: string; ms: number } | undefined;
 
   const relay = createServer({ noDelay: true }, (client) => {
     const server = connect({ host: '127.0.0.1', port: serverPort, noDelay: true });
@@ -25,7 +26,14 @@ export async function startRelay(cleanup: Cleanup, serverPort: number) {
     let holding = false;
     // Ended rather than reset, so that the server still reads what it was sent.
     client.on('close', () => holding || server.end());
-    server.on('close', () => client.destroy()).on('data', (chunk) => client.destroyed || client.write(chunk));
+    let lagMs = 0;
+    const answer = (chunk: Buffer) => client.destroyed || client.write(chunk);
+    server.on('close', () => client.destroy());
+    server.on('data', (chunk: Buffer) => {
+      if (lag && chunk.includes(lag.text)) lagMs = lag.ms;
+      if (lagMs) setTimeout(answer, lagMs, chunk);
+      else answer(chunk);
+    });
     client.on('data', (chunk: Buffer) => {
       if (!trap?.matches(chunk)) return void server.write(chunk);
       holding = true;
@@ -55,6 +63,10 @@ export async function startRelay(cleanup: Cleanup, serverPort: number) {
 
   return {
     port: (relay.address() as AddressInfo).port,
+    /** From an answer that holds this text on, every answer on its connection comes late. */
+    lagAfter(text: string, ms: number) {
+      lag = { text, ms };
+    },
     catchNext: (matches: (chunk: Buffer) => boolean, timeoutMs = 60_000) =>
       new Promise<Caught>((spring, reject) => {
         trap = { matches, spring };

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Bytes } from '@/server/bytes';
 import { chunksOf } from '@/server/chunks';
 import { logFailure } from '@/server/repeat';
@@ -15,6 +16,8 @@ const TICK_MS = 100;
 const WRITTEN_TICK_MS = 15;
 /** A queue that is written all the time is read this often. */
 const WRITTEN_GAP_MS = 100;
+const MOST_VIEWED = 3;
+const VIEWED_FOR_MS = 600_000;
 const POLL_EVERY_MS = 250;
 /** Jobs become overdue, and workers leave, without any key being written. */
 const REFRESH_EVERY_MS = 5000;
@@ -44,6 +47,8 @@ export class QueueWatcher implements QueueSource, KeyListener {
   readonly stems: string[];
   private observer: QueueObserver | undefined;
   private readonly families: Family[];
+  /** The keys of the queues whose messages were last looked at. */
+  private readonly viewed = new LRUCache<Bytes, true>({ max: MOST_VIEWED, ttl: VIEWED_FOR_MS });
 
   constructor(
     private readonly topology: Topology,
@@ -85,6 +90,7 @@ export class QueueWatcher implements QueueSource, KeyListener {
   }
 
   checkpoint(key: Bytes): () => Promise<boolean> {
+    this.viewed.set(key, true);
     const family = this.families.find(({ known }) => known.has(key));
     const feedNow = (): ChangeFeed | undefined => family && this.feedOf(this.homeOf(family, key));
     const [feed, queue] = [feedNow(), family?.known.get(key)];
@@ -142,7 +148,9 @@ export class QueueWatcher implements QueueSource, KeyListener {
 
   private async readWritten(family: Family, node: RedisNode, paced: ScanPass['paced']): Promise<void> {
     const readBefore = Date.now() - WRITTEN_GAP_MS;
-    const due = [...family.written].filter(
+    // Where no write is reported, those on screen may have been written at any time.
+    const viewed = this.feedOf(node)?.followsEverything ? [] : [...this.viewed.keys()];
+    const due = [...new Set([...family.written, ...viewed.flatMap((key) => family.known.get(key) ?? [])])].filter(
       ({ key, readAt }) => readAt <= readBefore && this.homeOf(family, key) === node,
     );
     for (const chunk of chunksOf(due, QUEUES_PER_READ)) await paced(() => this.read(family, chunk));
