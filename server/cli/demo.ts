@@ -6,9 +6,10 @@ import { newSecret } from '../auth/secrets';
 import { DEFAULT_PORT, type Options } from '../config/settings';
 import { OUTAGE_MS } from '../demo/drill';
 import { DRILL_NAME, startDemo } from '../demo/start';
-import { PAGES_FOLDER, untilStopped } from './process';
+import { keepHeapSmall, PAGES_FOLDER, untilStopped } from './process';
 
 export async function demo({ host, port, publicUrl }: Options): Promise<void> {
+  keepHeapSmall();
   const stopped = untilStopped();
   const undo: (() => Promise<unknown>)[] = [];
   try {

@@ -4,11 +4,12 @@ import { log } from '../log';
 import { Refusal } from '../refusal';
 import type { Runtime } from '../runtime';
 import { labelOf } from '../store/store';
-import { PAGES_FOLDER, untilStopped } from './process';
+import { keepHeapSmall, PAGES_FOLDER, untilStopped } from './process';
 
 export async function serve(options: Options): Promise<void> {
   const settings = resolveSettings(options);
   const sources = requireSources(settings);
+  keepHeapSmall();
   const stopped = untilStopped();
   const server = await startServer(settings, { pagesFolder: PAGES_FOLDER, onLead: offerFirstAdmin });
   console.log(`Lockwatch is at ${server.url}`);

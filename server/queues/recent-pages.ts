@@ -11,6 +11,8 @@ interface RecentPage {
 
 /** Bounds the few changes that a source does not report, such as Redis's SWAPDB. */
 const KEPT_MS = 2000;
+/** Few, so that pages which nobody asks for again die young, which costs the garbage collector least. */
+const KEPT_PAGES = 16;
 const KEPT_BYTES = 4 * 1024 * 1024;
 const ROW_BYTES = 500;
 
@@ -18,6 +20,7 @@ const ROW_BYTES = 500;
 export class RecentPages {
   private readonly pages = new LRUCache<string, RecentPage>({
     ttl: KEPT_MS,
+    max: KEPT_PAGES,
     maxSize: KEPT_BYTES,
     sizeCalculation: ({ page }) =>
       page.messages.reduce(

@@ -10,7 +10,7 @@ import { itemsOf, numberOf } from '../../replies';
 import type { Script } from '../../script';
 import { paceLongWork } from '../ranges';
 import { forEachJob } from './scripts';
-import { listWorkers } from './worker-list';
+import { listWorkers } from './workers';
 import { runForJobs } from './writer';
 
 const JOBS_PER_OBLITERATION = 200;

@@ -55,6 +55,19 @@ export async function readFields(node: RedisNode, fields: readonly SizedField[],
   return values;
 }
 
+/** One text field of each hash, cut to a length. It is empty where it is larger than `largest`. */
+export async function readField(
+  node: RedisNode,
+  keys: readonly Bytes[],
+  field: string,
+  keep: number,
+  largest = MAX_FIELD_BYTES,
+): Promise<Bytes[]> {
+  const sizes = (await node.batch(keys.map((key) => ['HSTRLEN', key, field]))).map((size) => numberOf(size) ?? 0);
+  const fields = sizes.map((size, index) => ({ key: keys[index] ?? '', field, size: size > largest ? 0 : size }));
+  return readFields(node, fields, keep);
+}
+
 /** A hash's small fields, then its texts, each of which is null unless it was small enough to come along. */
 type Sized = [sizes: number[], values: (Bytes | null)[]];
 
@@ -131,5 +144,6 @@ async function readSizes(
 /** Never ends in the middle of a UTF-8 character. */
 export function cut(reply: Reply | undefined, length: number): Bytes {
   if (typeof reply !== 'string') return '';
-  return reply.length <= length ? reply : reply.slice(0, length).replace(/[\xc0-\xff][\x80-\xbf]{0,3}$/, '');
+  const cutsCharacter = /[\x80-\xbf]/.test(reply.charAt(length));
+  return cutsCharacter ? reply.slice(0, length).replace(/[\xc0-\xff][\x80-\xbf]{0,2}$/, '') : reply.slice(0, length);
 }

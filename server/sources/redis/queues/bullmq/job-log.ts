@@ -4,7 +4,8 @@ import type { FinishedBatch, FinishedJob, JobLog } from '../../../queue-source';
 import type { RedisNode } from '../../node';
 import { isFlatOut, Pacer, SHARE } from '../../pacer';
 import { type Command, itemsOf, numberOf, pairsOf, type Reply } from '../../replies';
-import { cut, readFields } from './hash-fields';
+import { cut, readField } from './hash-fields';
+import { amountOf } from './job-fields';
 import { JobTraces } from './job-traces';
 import { jobRange } from './range';
 
@@ -146,15 +147,10 @@ export class BullmqJobLog implements JobLog {
     });
     const lacking = finished.filter(({ payload }) => payload === null);
     const ids = [...new Set([...ready, ...lacking.map(({ id }) => bytesOf(id))])];
-    const sizes = await node.batch(ids.map((id): Command => ['HSTRLEN', `${this.queue}:${id}`, 'data']));
-    const fields = ids.map((id, index) => {
-      const size = numberOf(sizes[index]) ?? 0;
-      return { key: `${this.queue}:${id}`, field: 'data', size: size > LARGEST_PAYLOAD_READ ? 0 : size };
-    });
+    const keys = ids.map((id) => `${this.queue}:${id}`);
+    const texts = await readField(node, keys, 'data', PAYLOAD_BYTES, LARGEST_PAYLOAD_READ);
     // Copied, since a slice would keep the whole reply in memory.
-    const payloads = new Map(
-      (await readFields(node, fields, PAYLOAD_BYTES)).map((payload, index) => [ids[index], structuredClone(payload)]),
-    );
+    const payloads = new Map(texts.map((payload, index) => [ids[index], structuredClone(payload)]));
     for (const id of ready) this.traces.notePayload(id, payloads.get(id) || undefined);
     for (const job of lacking) job.payload = textOf(payloads.get(bytesOf(job.id)) ?? '') || null;
   }
@@ -162,28 +158,22 @@ export class BullmqJobLog implements JobLog {
   /** Fills in what the events did not say, from the jobs that still exist. */
   private async fillFromHashes(jobs: FinishedJob[]): Promise<void> {
     const node = this.node();
-    const keys = jobs.map(({ id }) => `${this.queue}:${bytesOf(id)}`);
-    const replies = await node.batch(
-      keys.flatMap((key): Command[] => [
-        ['HMGET', key, 'name', 'processedOn', 'atm', 'attemptsMade'],
-        ['HSTRLEN', key, 'failedReason'],
-      ]),
-    );
-    const reasons = keys.map((key, index) => {
-      const wanted = jobs[index]?.outcome === 'failed' && jobs[index].error === null;
-      return { key, field: 'failedReason', size: wanted ? (numberOf(replies[2 * index + 1]) ?? 0) : 0 };
-    });
-    const errors = await readFields(node, reasons, MAX_ERROR_BYTES);
+    const keyOf = ({ id }: FinishedJob): Bytes => `${this.queue}:${bytesOf(id)}`;
+    const unexplained = jobs.filter(({ outcome, error }) => outcome === 'failed' && error === null);
+    const [replies, errors] = await Promise.all([
+      node.batch(jobs.map((job): Command => ['HMGET', keyOf(job), 'name', 'processedOn', 'atm', 'attemptsMade'])),
+      readField(node, unexplained.map(keyOf), 'failedReason', MAX_ERROR_BYTES),
+    ]);
+    for (const [index, job] of unexplained.entries()) job.error = textOf(errors[index] ?? '') || null;
 
     for (const [index, job] of jobs.entries()) {
-      const [name, processedOn, attempts, olderAttempts] = itemsOf<Bytes | null>(replies[2 * index]);
-      const startedAt = numberOf(processedOn);
+      const [name, processedOn, attempts, olderAttempts] = itemsOf<Bytes | null>(replies[index]);
+      const startedAt = amountOf(processedOn);
       job.name ||= readable(name ?? UNKNOWN_NAME);
-      job.error ??= textOf(errors[index] ?? '') || null;
       // A later start means that the job was retried since, and the hash now tells of that run.
       if (startedAt === null || startedAt > job.endedAt + CLOCK_SLACK_MS) continue;
       job.startedAt ??= Math.min(Math.round(startedAt), job.endedAt);
-      job.attempts ??= numberOf(attempts ?? olderAttempts);
+      job.attempts ??= amountOf(attempts ?? olderAttempts);
     }
   }
 }

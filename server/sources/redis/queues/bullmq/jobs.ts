@@ -3,7 +3,7 @@ import { type Bytes, readable, textOf, toBuffer } from '@/server/bytes';
 import type { StoredMessage } from '../../../queue-source';
 import type { RedisNode } from '../../node';
 import { type Command, numberOf } from '../../replies';
-import { BYTES_PER_BATCH, PREVIEW_BYTES, readFields, readHashes } from './hash-fields';
+import { BYTES_PER_BATCH, PREVIEW_BYTES, readField, readHashes } from './hash-fields';
 import { amountOf, jsonOf, notAmounts, objectOf } from './job-fields';
 import { dueTimeOf, STATE_KEYS } from './keys';
 
@@ -59,9 +59,7 @@ export function bareJob({ id, state, score }: JobRef): StoredMessage {
 /** Adds each job's error, and reads nothing else. */
 export async function readErrors(node: RedisNode, queue: Bytes, refs: readonly JobRef[]): Promise<StoredMessage[]> {
   const keys = refs.map(({ id }) => `${queue}:${id}`);
-  const sizes = await node.batch(keys.map((key) => ['HSTRLEN', key, 'failedReason']));
-  const fields = keys.map((key, index) => ({ key, field: 'failedReason', size: numberOf(sizes[index]) ?? 0 }));
-  const errors = await readFields(node, fields, PREVIEW_BYTES);
+  const errors = await readField(node, keys, 'failedReason', PREVIEW_BYTES);
   return refs.map((ref, index) => ({ ...bareJob(ref), error: textOf(errors[index] ?? '') || null }));
 }
 

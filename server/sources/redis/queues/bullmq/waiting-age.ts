@@ -1,6 +1,7 @@
 import type { Bytes } from '@/server/bytes';
 import type { RedisNode } from '../../node';
 import { numberOf } from '../../replies';
+import { objectOf } from './job-fields';
 
 const MAX_OPTIONS_BYTES = 16 * 1024;
 
@@ -30,16 +31,9 @@ export class WaitingAge {
       ])
     ).map(numberOf);
     if (added === null || added <= 0 || (size ?? 0) > MAX_OPTIONS_BYTES) return null;
-    const dueAt = added + delayIn(String(await this.node().tolerate(['HGET', key, 'opts'])));
+    const options = objectOf(String(await this.node().tolerate(['HGET', key, 'opts'])));
+    const dueAt = added + Math.max(Number(options?.delay) || 0, 0);
     // Nothing records when a job was delivered early, so this counts from when it was seen waiting.
     return Math.min(dueAt, now);
-  }
-}
-
-function delayIn(options: string): number {
-  try {
-    return Math.max(Number(JSON.parse(options).delay) || 0, 0);
-  } catch {
-    return 0;
   }
 }

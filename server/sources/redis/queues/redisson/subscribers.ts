@@ -1,5 +1,6 @@
 import type { Bytes } from '@/server/bytes';
 import { chunksOf } from '@/server/chunks';
+import { readClients } from '../../client-list';
 import type { RedisNode } from '../../node';
 import { isFailure, itemsOf, pairsOf } from '../../replies';
 import { CHANNEL } from './keys';
@@ -18,9 +19,5 @@ export async function readSubscribers(node: RedisNode): Promise<Map<Bytes, numbe
 
 /** Channels know no database. Without this, a queue of another database would be listed, and written to, in this one. */
 export async function hasSubscriberIn(node: RedisNode, db: number): Promise<boolean> {
-  const clients = await node.tolerate(['CLIENT', 'LIST', 'TYPE', 'pubsub']);
-  if (typeof clients !== 'string') return db === 0;
-  return [...clients.matchAll(/ name=(\S*) .*? db=(\d+)/g)].some(
-    ([, name, clientDb]) => name !== 'lockwatch' && Number(clientDb) === db,
-  );
+  return (await readClients(node, 'pubsub', db))?.some(({ name }) => name !== 'lockwatch') ?? db === 0;
 }
