@@ -6,15 +6,19 @@ import { cleanup } from '../tests/support/lockwatch';
 import { startRedis } from '../tests/support/redis';
 import { workbook } from '../tests/support/workbook';
 import { SAMPLES } from '../tests/unit/codec-samples';
+import { percentile } from './load';
 import { printScores, score } from './scoreboard';
 import { millisecondsOf, report, serve, slowestCommand, waitsDuring } from './support';
 
 const ROWS = 100_000;
+const ROUNDS = 3;
 
 test('100,000 rows, beside addBulk', async () => {
   const redis = await startRedis(cleanup);
-  for (const name of ['csv', 'xlsx']) await redis.queue(name).getVersion();
-  await delayedQueue(redis.client, 'objects').offer(SAMPLES.river, 86_400_000);
+  for (let round = 0; round < ROUNDS; round += 1) {
+    for (const name of ['csv', 'xlsx']) await redis.queue(name + round).getVersion();
+    await delayedQueue(redis.client, `objects${round}`).offer(SAMPLES.river, 86_400_000);
+  }
   const { api, url, headers, memoryMb } = await serve(redis.url);
   const start = Date.now() + 86_400_000;
   const rows = Array.from({ length: ROWS }, (_, at) => [
@@ -38,21 +42,27 @@ test('100,000 rows, beside addBulk', async () => {
 
   const files = { csv: table.join('\n'), xlsx: workbook(table), objects: ['due,id,templateId', ...rows].join('\n') };
   for (const [name, body] of Object.entries(files)) {
-    const address = `${url}/api/v1/queues/${(await api.queue(name)).id}/imports?timeZone=UTC`;
-    const send = async (query) => (await fetch(address + query, { method: 'POST', headers, body })).json();
+    const send = async (round, query = '') => {
+      const address = `${url}/api/v1/queues/${(await api.queue(name + round)).id}/imports?timeZone=UTC`;
+      return (await fetch(address + query, { method: 'POST', headers, body })).json();
+    };
     figures[`${name} another request meanwhile: p50, p99, max ms`] = await waitsDuring(
       { url: `${url}/healthz` },
       async () => {
-        figures[`${name} preview, ms`] = await millisecondsOf(() => send('&dryRun=true&limit=100'));
+        figures[`${name} preview, ms`] = await millisecondsOf(() => send(0, '&dryRun=true&limit=100'));
       },
     );
-    // Just before and just after, so that other work on the machine weighs on both alike.
-    const before = await millisecondsOf(addBulk);
     await redis.client.config('RESETSTAT');
-    const ms = await millisecondsOf(async () => expect(await send('')).toMatchObject({ scheduled: ROWS }));
+    // In turns, so that the machine's changing speed weighs on both alike.
+    const [bare, ours] = [[], []];
+    for (let round = 0; round < ROUNDS; round += 1) {
+      await unwatched.client.flushall();
+      bare.push(await millisecondsOf(addBulk));
+      ours.push(await millisecondsOf(async () => expect(await send(round)).toMatchObject({ scheduled: ROWS })));
+    }
     figures[`${name} slowest command at p99`] = await slowestCommand(redis.client);
-    score(`Import of ${name}, ms`, ms, 'addBulk', (before + (await millisecondsOf(addBulk))) / 2, 0.8);
-    figures[`${name} again, ms`] = await millisecondsOf(() => send(''));
+    score(`Import of ${name}, ms`, percentile(ours, 0.5), 'addBulk', percentile(bare, 0.5), 0.8);
+    figures[`${name} again, ms`] = await millisecondsOf(() => send(0));
   }
   report('Import', { ...figures, 'memory, MB': memoryMb() });
   printScores();

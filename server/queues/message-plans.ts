@@ -33,7 +33,7 @@ export class PlanRun {
   async *inBatches(plans: (Plan & { ids: string[] })[]): AsyncGenerator<string[]> {
     for (const { queue } of plans) requireWritable(queue);
     for (const plan of plans) {
-      const ids = await inCheapestOrder(plan, plan.ids);
+      const ids = await plan.queue.handle.inCheapestOrder(plan.ids, plan);
       for (const batch of chunksOf(ids, MESSAGES_PER_BATCH)) {
         const results = await plan.queue.handle.paced(async () =>
           this.apply(plan, batch, await plan.queue.handle.read(batch)),
@@ -94,12 +94,4 @@ export class PlanRun {
 
 export function isFinished(state: MessageState): boolean {
   return state === 'completed' || state === 'failed';
-}
-
-async function inCheapestOrder({ queue: { handle }, action, state }: Plan, ids: string[]): Promise<string[]> {
-  // Redis looks for a waiting job from the newest end, so in that order each is found at once. A change of
-  // priority looks from the oldest end, and must keep the jobs in their order.
-  if (state === 'waiting') return action === 'prioritize' ? ids : ids.toReversed();
-  const removes = action === 'cancel' || action === 'deliver';
-  return removes && handle.inRemovalOrder ? handle.inRemovalOrder(ids, action === 'deliver') : ids;
 }

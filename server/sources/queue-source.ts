@@ -1,3 +1,4 @@
+import type { MessageAction } from '@/lib/message-actions';
 import type { MessageState } from '@/lib/message-states';
 import type { JobOptions } from '@/lib/schemas/message-actions';
 import type { Queue } from '@/lib/schemas/queues';
@@ -120,6 +121,11 @@ export type MessageChange = { id: string; state: MessageState } & (
   | { action: 'edit'; payload: Buffer; was: Buffer }
 );
 
+export interface BulkWork {
+  state: MessageState;
+  action: MessageAction;
+}
+
 export type ChangeResult =
   /** `id` is given if the message has a new one. */
   { outcome: 'done'; id?: string } | { outcome: 'gone' | 'changed' } | { outcome: 'refused'; reason: string };
@@ -191,11 +197,8 @@ export interface QueueHandle {
   add(messages: readonly NewMessage[]): Promise<{ id: string; added: boolean }[]>;
   /** Runs one batch of long work within the source's budget for that. */
   paced<Result>(batch: () => Promise<Result>): Promise<Result>;
-  /**
-   * The same delayed messages, in the order in which taking them out costs least, where that matters. `byDueTime` changes
-   * the order only of those that are due together.
-   */
-  inRemovalOrder?(ids: string[], byDueTime: boolean): Promise<string[]>;
+  /** The same messages, in the order in which this action on them costs least and has the same result. */
+  inCheapestOrder(ids: string[], work: BulkWork): Promise<string[]>;
   /** All must have the same action. Each is atomic. */
   change(changes: readonly MessageChange[]): Promise<ChangeResult[]>;
   readonly jobLog?: JobLog;

@@ -202,9 +202,9 @@ test('a bulk removal takes only its own messages after others have shifted the l
   await api.queue('q');
   const { handle } = runtime.queues.all()[0];
   const { messages } = await handle.page({ state: 'delayed' }, { offset: 0, limit: members.length });
-  const ids = await handle.inRemovalOrder(
+  const ids = await handle.inCheapestOrder(
     messages.flatMap(({ id }, index) => (index % 2 ? [] : id)),
-    false,
+    { state: 'delayed', action: 'cancel' },
   );
 
   const isTaken = (index: number) => index % 97 === 0 || (index > 500 && index < 600) || (index > 1000 && index < 1900);

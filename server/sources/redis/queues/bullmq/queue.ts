@@ -4,6 +4,7 @@ import type { JobInspector } from '../../../job-inspector';
 import type { QueueControls } from '../../../queue-controls';
 import type { QueueSchedulers } from '../../../queue-schedulers';
 import type {
+  BulkWork,
   ChangeResult,
   JobLog,
   MessageChange,
@@ -106,6 +107,11 @@ export class BullmqQueue implements QueueHandle {
 
   paced<Result>(batch: () => Promise<Result>): Promise<Result> {
     return paceLongWork(this.node, batch);
+  }
+
+  /** A waiting job is sought from the newest end. A change of priority seeks from the oldest, and must keep the order. */
+  async inCheapestOrder(ids: string[], { state, action }: BulkWork): Promise<string[]> {
+    return state === 'waiting' && action !== 'prioritize' ? ids.toReversed() : ids;
   }
 
   change(changes: readonly MessageChange[]): Promise<ChangeResult[]> {

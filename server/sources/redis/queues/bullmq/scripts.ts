@@ -72,7 +72,8 @@ export const ADD = forEachJob(
    local options = cjson.decode(job.options)
    options.delay = job.delay
    local arguments = cmsgpack.pack({ prefix, job.id, job.name, input.now })
-   local added = library(keys('marker', 'meta', 'id', 'delayed', 'completed', 'events'), { arguments, job.data, cmsgpack.pack(options) })
+   input.keys = input.keys or keys('marker', 'meta', 'id', 'delayed', 'completed', 'events')
+   local added = library(input.keys, { arguments, job.data, cmsgpack.pack(options) })
    return { added, true }`,
 );
 

@@ -2,6 +2,7 @@ import { hash, randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { type Bytes, toBuffer } from '@/server/bytes';
 import type {
+  BulkWork,
   ChangeResult,
   MessageChange,
   MessageFilter,
@@ -110,10 +111,13 @@ export class RedissonQueue implements QueueHandle {
     return paceLongWork(this.node, batch);
   }
 
-  async inRemovalOrder(ids: string[], byDueTime: boolean): Promise<string[]> {
+  async inCheapestOrder(ids: string[], { state, action }: BulkWork): Promise<string[]> {
+    // A waiting message's id has its place, which taking out those behind it leaves true.
+    if (state === 'waiting') return ids.toReversed();
+    if (action !== 'cancel' && action !== 'deliver') return ids;
     const offerOrder = await OfferOrder.read(this.reader, ids);
     if (!offerOrder) return ids;
-    const sorted = await offerOrder.sort(this, ids, byDueTime);
+    const sorted = await offerOrder.sort(this, ids, action === 'deliver');
     this.writer.goBy(offerOrder);
     return sorted;
   }
