@@ -72,9 +72,10 @@ export class KnownQueues {
     for (const row of stored) this.known.set(row.id, row);
   }
 
+  /** One that was handed over is kept, since it is moved again if it comes back. */
   private async dropUnlisted(): Promise<void> {
     const current = new Set(this.queues.all().map(({ id }) => id));
-    const gone = [...this.listed].filter((id) => !current.has(id));
+    const gone = [...this.listed].filter((id) => !current.has(id) && !this.known.get(id)?.moving);
     for (const ids of chunksOf(gone, ROWS_AT_ONCE)) {
       await this.store.deleteFrom('knownQueues').where('id', 'in', ids).execute();
       for (const id of ids) {

@@ -1,7 +1,9 @@
+import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { cleanup, watchNewRedis } from '../support/lockwatch';
+import { startRelay } from '../support/faults/relay';
+import { cleanup, watch, watchNewRedis } from '../support/lockwatch';
 import { shiftOwnClock } from '../support/own-clock';
-import { fillKeys } from '../support/redis';
+import { fillKeys, startRedis } from '../support/redis';
 
 /** Replaces two locks at each call, one under a likely prefix and one not, and waits until the list says so. */
 function lockTurns({ redis, api }) {
@@ -62,4 +64,59 @@ test('a subscriber that the server drops is replaced, and nothing is missed mean
     await api.source(({ feed }) => feed.mode === 'all-keys');
     await turnOver(async () => expect(await redis.client.call('CLIENT', 'KILL', 'TYPE', 'pubsub')).toBe(1));
   }
+});
+
+test('a subscriber that is dropped just as tracking starts is replaced too', async () => {
+  const redis = await startRedis(cleanup);
+  const relay = await startRelay(cleanup, redis.port);
+  const tracking = relay.catchNext((chunk) => chunk.includes('TRACKING'));
+  const { api } = await watch(`redis://127.0.0.1:${relay.port}`, { impatient: true });
+  const request = await tracking;
+  relay.lagAfter('+OK', 400);
+  request.pass();
+  await expect.poll(() => redis.client.info('clients'), { interval: 5 }).toContain('tracking_clients:1');
+  expect(await redis.client.call('CLIENT', 'KILL', 'TYPE', 'pubsub')).toBe(1);
+
+  await api.live();
+  await redis.takeHashLock('late:lock');
+  await api.lock('late:lock');
+});
+
+/** How often the server ran or refused a command while something else was done, and how many seconds that took. */
+async function countDuring({ client }, command: string, work: () => Promise<unknown>) {
+  const startedAt = performance.now();
+  await client.config('RESETSTAT');
+  await work();
+  const counts = new RegExp(`cmdstat_${command}:calls=(\\d+).*rejected_calls=(\\d+)`).exec(
+    await client.info('commandstats'),
+  );
+  return { count: Number(counts[1]) + Number(counts[2]), seconds: (performance.now() - startedAt) / 1000 };
+}
+
+test('a database that is flushed all the time does not have everything read again each time', async () => {
+  const { redis, api } = await watchNewRedis();
+  await redis.queue('mail').getVersion();
+  await redis.takeHashLock('held:lock');
+  await Promise.all([api.queue('mail'), api.lock('held:lock')]);
+  const other = redis.connect({ db: 5 });
+  const { count, seconds } = await countDuring(redis, 'client.list', async () => {
+    for (let flush = 0; flush < 60; flush += 1) await Promise.all([other.flushdb(), setTimeout(10)]);
+  });
+  expect(count).toBeLessThan(5 + 3 * seconds);
+
+  await redis.client.flushdb();
+  await expect.poll(api.lockNames, { timeout: 10_000 }).toEqual([]);
+});
+
+test('a scan that is refused is tried again slowly, until it works', async () => {
+  const { redis, api } = await watchNewRedis();
+  await redis.client.call('ACL', 'SETUSER', 'default', '-scan');
+  const { count, seconds } = await countDuring(redis, 'scan', () =>
+    redis.client.flushall().then(() => setTimeout(800)),
+  );
+  expect(count).toBeLessThan(3 + 4 * seconds);
+
+  await redis.client.call('ACL', 'SETUSER', 'default', '+scan');
+  await expect.poll(() => redis.client.info('commandstats'), { timeout: 10_000 }).toMatch(/cmdstat_scan:calls=[1-9]/);
+  await api.live();
 });

@@ -1,4 +1,6 @@
+import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { delayedQueue } from '../support/delayed-queue';
 import { startRelay } from '../support/faults/relay';
 import { cleanup, watch, watchNewRedis } from '../support/lockwatch';
 import { HOUR_MS } from '../support/messages';
@@ -33,6 +35,23 @@ test('a restart lists the queues of the last run without finding them, except th
   const again = await watch(url, { dataDir, impatient: true });
   await scanning;
   expect(await again.api.items('/queues')).toMatchObject([{ name: 'kept', counts: { waiting: 1 }, workers: 0 }]);
+});
+
+test('a queue that was handed over, went from the list and came back is still moved after a restart', async () => {
+  const { redis, api, dataDir, stop } = await watchNewRedis();
+  const { offer, schedule } = delayedQueue(redis.client, 'q');
+  await offer('x', HOUR_MS);
+  await api.request('PUT', `/queues/${(await api.queue('q')).id}/mover`, { on: true });
+  const untilSaved = () => setTimeout(700);
+  await untilSaved();
+  await redis.client.set(schedule, 'not a queue');
+  await expect.poll(() => api.items('/queues')).toEqual([]);
+  await untilSaved();
+  await redis.client.del(schedule);
+  await offer('y', HOUR_MS);
+  expect((await api.queue('q')).moving).toBe(true);
+  await stop();
+  expect((await (await watch(redis.url, { dataDir })).api.queue('q')).moving).toBe(true);
 });
 
 test('many queues are grouped by prefix or first word, and a few are not', async () => {

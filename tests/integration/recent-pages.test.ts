@@ -34,6 +34,10 @@ test('a client sees its own writes, even when the reports of them come late', as
   const watched = await watchOneJob();
   watched.relay.lagAfter('__redis__:invalidate', 150);
   await expectOwnWrites(watched);
+  // The second of two flushes is not acted on at once.
+  await watched.redis.connect({ db: 5 }).flushdb();
+  await watched.payloads();
+  await watched.payloads();
   await watched.redis.client.flushall();
   expect(await watched.payloads().catch(() => [])).toEqual([]);
 });

@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import type { Redis } from 'ioredis';
 import type { RedisStatus } from '@/lib/schemas/redis-source';
 import type { Bytes } from '@/server/bytes';
-import { logFailure, repeat } from '@/server/repeat';
+import { logFailure, pause, repeat } from '@/server/repeat';
 import type { KeyListener } from './key-listener';
 import type { RedisNode } from './node';
 import { isForbidden, readFailure } from './problems';
@@ -18,6 +18,8 @@ const BUDGET = { 'all-keys': { unrelated: 2000, all: 40_000 }, prefixes: { unrel
 const MAX_PREFIXES = 8;
 const FIRST_RETRY_MS = 30_000;
 const LAST_RETRY_MS = 960_000;
+/** A flush of any database is reported, and each gap has everything read again. */
+const FLUSH_GAPS_APART_MS = 1000;
 const CHANNEL = '__redis__:invalidate';
 
 /**
@@ -32,7 +34,7 @@ export class ChangeFeed extends EventEmitter<{ gap: []; switch: []; change: [] }
   missingRight: string | null = null;
   /** It has had its first try on this connection, so a scan from now on misses nothing that it could have heard. */
   started = false;
-  /** Changes whenever what is followed does. */
+  /** Changes whenever what is followed does, and at each flush. */
   generation = 0;
 
   private readonly subscriber: Redis;
@@ -42,6 +44,7 @@ export class ChangeFeed extends EventEmitter<{ gap: []; switch: []; change: [] }
   private widenAt = 0;
   private retryMs = FIRST_RETRY_MS;
   private window = { startedAt: 0, unrelated: 0, all: 0 };
+  private flushes = 0;
   private tuning: Promise<void> = Promise.resolve();
 
   constructor(
@@ -85,8 +88,7 @@ export class ChangeFeed extends EventEmitter<{ gap: []; switch: []; change: [] }
   }
 
   private hear(names: Buffer[] | null): void {
-    // A database was flushed.
-    if (!Array.isArray(names)) return void this.emit('gap');
+    if (!Array.isArray(names)) return void this.hearFlush().catch(logFailure);
     const now = Date.now();
     if (now - this.window.startedAt > 1000) this.window = { startedAt: now, unrelated: 0, all: 0 };
     for (const buffer of names) {
@@ -101,6 +103,19 @@ export class ChangeFeed extends EventEmitter<{ gap: []; switch: []; change: [] }
       this.retryMs = now - this.widenAt < this.retryMs ? Math.min(2 * this.retryMs, LAST_RETRY_MS) : FIRST_RETRY_MS;
       this.widenAt = now + this.retryMs;
       void this.retune();
+    }
+  }
+
+  /** The first makes a gap at once, and those that soon follow share one. */
+  private async hearFlush(): Promise<void> {
+    this.generation += 1;
+    this.flushes += 1;
+    if (this.flushes > 1) return;
+    while (this.flushes) {
+      const announced = this.flushes;
+      this.emit('gap');
+      await pause(FLUSH_GAPS_APART_MS, this.node.signal);
+      this.flushes -= announced;
     }
   }
 
@@ -143,6 +158,8 @@ export class ChangeFeed extends EventEmitter<{ gap: []; switch: []; change: [] }
     const filters = prefixes.flatMap((prefix) => ['PREFIX', prefix]);
     if (mode !== 'polling') commands.push(['CLIENT', 'TRACKING', 'ON', 'REDIRECT', id, 'BCAST', ...filters]);
     const failure = (await Promise.all(commands.map((command) => this.node.tolerate(command)))).find(isFailure);
+    // The subscriber closed meanwhile, so the reports go nowhere.
+    if (id !== this.subscriberId) return;
     if (!failure) return this.adopt(mode, prefixes);
     this.adopt('polling', []);
     // After a failover the two connections can briefly be on different servers.

@@ -1,5 +1,5 @@
 import type { Bytes } from '@/server/bytes';
-import { logFailure } from '@/server/repeat';
+import { logFailure, pause } from '@/server/repeat';
 import type { ChangeFeed } from './change-feed';
 import type { KeyListener, ScanPass } from './key-listener';
 import type { RedisNode } from './node';
@@ -12,6 +12,7 @@ const NAMES_AT_ONCE = 1000;
 const LONGEST_WAIT_MS = 50;
 const MOST_POSTPONED = 200;
 const POLL_EVERY_MS = 25;
+const REST_AFTER_FAILURE_MS = 250;
 /** While every write is reported, a scan is only a safety net. */
 const SAFETY_NET_MS = 600_000;
 
@@ -65,6 +66,7 @@ export class Scanner {
       for (const kind of PASSES) if (!(await this.pass(kind, pacer))) return;
     } catch (error) {
       if (pacer !== this.settled) this.caughtUp = false;
+      await pause(REST_AFTER_FAILURE_MS, this.node.signal);
       throw error;
     }
     this.followedThroughout = followedSince === this.feed.generation;
