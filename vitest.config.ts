@@ -15,8 +15,9 @@ const withServers = {
   expect: { poll: { timeout: 10_000, interval: 25 } },
 };
 
-/** The integration tests that run again with PostgreSQL as the store. With LOCKWATCH_TEST_ALL, all of them do. */
+/** The integration tests that run again with PostgreSQL as the store. With LOCKWATCH_TEST_ALL, all that can do. */
 const OF_THE_STORE = ['access', 'job-history', 'lock-history', 'message-actions', 'store', 'tasks'];
+const OF_THE_EMBEDDED_STORE = ['backup', 'store-faults'];
 
 export default defineConfig({
   resolve: { alias: { '@': import.meta.dirname } },
@@ -29,6 +30,7 @@ export default defineConfig({
       project('postgres', {
         ...withServers,
         include: [`tests/integration/${process.env.LOCKWATCH_TEST_ALL ? '*' : `{${OF_THE_STORE}}`}.test.ts`],
+        exclude: [`tests/integration/{${OF_THE_EMBEDDED_STORE}}.test.ts`],
         globalSetup: [withServers.globalSetup, 'tests/support/provide-store.ts'],
       }),
       project('interop', { ...withServers, testTimeout: 120_000 }),
