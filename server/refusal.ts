@@ -20,6 +20,10 @@ export function invalidInput({ issues }: ZodError, place = ''): Refusal {
   return new Refusal(400, 'invalid-input', place + causes.join('; '));
 }
 
+export function readOnlySource(): Refusal {
+  return new Refusal(403, 'read-only', 'This source is read-only.');
+}
+
 export function unansweredWrite(server: string): Refusal {
   const message = `${server} did not answer, so this may or may not have happened. Look before you repeat it.`;
   return new Refusal(503, 'unknown', message);

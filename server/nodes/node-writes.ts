@@ -5,7 +5,7 @@ import type { AuditLog, Intent } from '../audit/audit-log';
 import type { Actor } from '../auth/actor';
 import type { LockRules } from '../locks/lock-rules';
 import type { Operations } from '../operations/operations';
-import { Refusal } from '../refusal';
+import { Refusal, readOnlySource } from '../refusal';
 import type { NodeSource, NodeWrite } from '../sources/node-source';
 import type { Source } from '../sources/source';
 import { noSuchNode } from './node-facts';
@@ -75,7 +75,7 @@ export class NodeWrites {
   }
 
   private async plan(request: WriteRequest): Promise<WritePlan> {
-    if (this.source.readOnly) throw new Refusal(403, 'read-only', 'This source is read-only.');
+    if (this.source.readOnly) throw readOnlySource();
     const plan = new WritePlan(this.nodes, request.accept);
     for (const [place, step] of request.steps.entries())
       await plan.add(step).catch((error) => Promise.reject(failureOf(request, place, error)));

@@ -1,7 +1,7 @@
 import { toInstant } from '@/lib/instant';
 import { MAX_DELAY_MS } from '@/lib/limits';
 import type { Timing } from '@/lib/schemas/message-actions';
-import { Refusal } from '../refusal';
+import { Refusal, readOnlySource } from '../refusal';
 import { logFailure } from '../repeat';
 import type { TrackedQueue } from './queue-index';
 
@@ -24,7 +24,7 @@ export function dueTimeOf({ dueAt, delayMs = 0 }: Timing, now = Date.now()): num
 }
 
 export function requireWritable({ source, reading }: TrackedQueue): void {
-  if (source.readOnly) throw new Refusal(403, 'read-only', 'This source is read-only.');
+  if (source.readOnly) throw readOnlySource();
   if (reading.unwritable)
     throw new Refusal(422, 'unsafe-write', `${UNWRITABLE[reading.unwritable]} So it is only read.`);
 }

@@ -85,3 +85,8 @@ export interface TaskSource {
   /** Call before the source starts. `traces` takes the runs of other sources' tasks, and may fall behind by itself. */
   connect(observer: TaskObserver, traces: TaskObserver): void;
 }
+
+/** Closes a run that is over, though nobody saw when or how it ended. */
+export function withUnseenEnd(run: RunReading): RunReading {
+  return { ...run, endedAt: run.startedAt, outcome: 'unknown' };
+}

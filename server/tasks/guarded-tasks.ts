@@ -1,10 +1,11 @@
 import { shortHolder } from '@/lib/holder-id';
 import { toInstant } from '@/lib/instant';
 import type { Concern } from '@/lib/schemas/concerns';
+import { groupBy } from '../group-by';
 import type { Hold } from '../locks/holds';
 import type { EndedHold, SourceLocks } from '../locks/source-locks';
 import type { TrackedLock } from '../locks/tracked-lock';
-import type { RunReading, TaskReading } from '../sources/task-source';
+import { type RunReading, type TaskReading, withUnseenEnd } from '../sources/task-source';
 import { NO_ACTIONS, readingOf } from './defined-reading';
 import { HoldStarts, isDoubtful, neverExpires, READING_LAG_MS, runIdOf } from './hold-starts';
 import type { RunLog } from './run-log';
@@ -61,11 +62,8 @@ export class GuardedTasks {
     this.starts.followSource();
     if (!this.defined.length) return;
     const live = this.locks.source.status().state === 'live';
-    const endedByName = new Map<string, EndedHold[]>();
-    for (const [index, each] of sighted.entries()) {
-      const own = endedByName.get(each.name) ?? [];
-      endedByName.set(each.name, [...own, forced[index] ? { ...each, outcome: 'unknown' } : each]);
-    }
+    const ended = sighted.map((each, index): EndedHold => (forced[index] ? { ...each, outcome: 'unknown' } : each));
+    const endedByName = groupBy(ended, ({ name }) => name);
     const runs = this.defined.flatMap((task): RunReading[] => [
       ...(endedByName.get(task.lock ?? '') ?? []).map(({ hold, endedAt, outcome }) => ({
         ...this.runOf(task, hold),
@@ -90,7 +88,7 @@ export class GuardedTasks {
     return this.observer
       .openRuns()
       .filter(({ taskKey, id }) => keys.has(taskKey) && !ids.has(taskKey + id))
-      .map((run) => ({ ...run, endedAt: run.startedAt, outcome: 'unknown', catchingUp: true }));
+      .map((run) => ({ ...withUnseenEnd(run), catchingUp: true }));
   }
 
   private locksOf({ lock = '' }: Defined): TrackedLock[] {

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { RateLimiterMemory } from 'rate-limiter-flexible';
 import type { RunReport } from '@/lib/schemas/tasks';
 import { Refusal } from '../refusal';
-import type { RunReading, TaskObserver } from '../sources/task-source';
+import { type RunReading, type TaskObserver, withUnseenEnd } from '../sources/task-source';
 import { NO_ACTIONS, readingOf } from './defined-reading';
 import { type Defined, REPORTS_ID, type TaskDefinitions } from './task-definitions';
 import type { TaskIndex } from './task-index';
@@ -33,7 +33,7 @@ export class ReportedTasks {
 
   async tick(now: number): Promise<void> {
     const abandoned = this.observer.openRuns().filter(({ startedAt }) => startedAt < now - OLDEST_START_MS);
-    await this.observer.record(abandoned.map(unheardOf));
+    await this.observer.record(abandoned.map(withUnseenEnd));
     this.observer.caughtUp(now - REPORT_LAG_MS);
   }
 
@@ -70,10 +70,6 @@ export class ReportedTasks {
     };
     // With nothing to tell them apart, a host's new start means that its last run will never report its end.
     const superseded = runId || ending ? [] : unnamed.filter((other) => other.host === host);
-    await this.observer.record([...superseded.map(unheardOf), run]);
+    await this.observer.record([...superseded.map(withUnseenEnd), run]);
   }
-}
-
-function unheardOf(run: RunReading): RunReading {
-  return { ...run, endedAt: run.startedAt, outcome: 'unknown' };
 }

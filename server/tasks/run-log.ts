@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { chunksOf } from '../chunks';
+import { groupBy } from '../group-by';
 import type { HistoryLog, HistoryRow } from '../history/history-log';
 import { itemId, parseItemId } from '../item-id';
 import type { Mask } from '../masking/mask';
@@ -44,13 +45,8 @@ export class RunLog {
 
   async load(): Promise<void> {
     const rows = await this.store.selectFrom('taskRuns').select(['subject', 'run']).orderBy('startedAt').execute();
-    const bySubject = new Map<string, Run[]>();
-    for (const { subject, run } of rows) {
-      const runs = bySubject.get(subject) ?? [];
-      runs.push(this.masked(JSON.parse(run)));
-      bySubject.set(subject, runs);
-    }
-    for (const [subject, runs] of bySubject) {
+    for (const [subject, own] of groupBy(rows, (row) => row.subject)) {
+      const runs = own.map(({ run }) => this.masked(JSON.parse(run)));
       const { sourceId = '', key = '' } = parseItemId(subject) ?? {};
       this.set(sourceId, key, runs);
     }

@@ -2,7 +2,7 @@ import type { TaskActionRequest } from '@/lib/schemas/tasks';
 import type { TaskAction } from '@/lib/task-kinds';
 import type { AuditLog } from '../audit/audit-log';
 import type { Actor } from '../auth/actor';
-import { Refusal } from '../refusal';
+import { Refusal, readOnlySource } from '../refusal';
 import type { TaskIndex } from './task-index';
 import { revisionOf, viewOf } from './task-view';
 
@@ -19,7 +19,7 @@ export class TaskActions {
     const unchanged = revision === undefined || revision === revisionOf(task);
     const { slots: _slots, ...details } = viewOf(task);
     await this.audit.perform({ actor, action: `task.${action}`, target: reading.name, reason, details }, 'done', () => {
-      if (home.readOnly) throw new Refusal(403, 'read-only', 'This source is read-only.');
+      if (home.readOnly) throw readOnlySource();
       if (!unchanged) throw new Refusal(409, 'changed', 'The task has changed since you saw it. Look at it again.');
       if (reading.obstacle === 'no-admin')
         throw new Refusal(

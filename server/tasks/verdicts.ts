@@ -1,4 +1,5 @@
 import type { Verdict } from '@/lib/schemas/tasks';
+import { groupBy } from '../group-by';
 import type { Slot } from './cron-schedule';
 import type { Run } from './run-log';
 
@@ -43,18 +44,13 @@ export function turnsOf(slots: readonly Slot[], runs: readonly Run[], mayDouble:
 
 /** Where the planned times cannot be worked out, the runs themselves give them. */
 export function turnsOfRuns(runs: readonly Run[]): Turn[] {
-  const byTime = new Map<number, Run[]>();
-  for (const run of runs) byTime.set(plannedAt(run), [...(byTime.get(plannedAt(run)) ?? []), run]);
-  return [...byTime].sort(([a], [b]) => a - b).map(([at, own]) => turnOf(at, own, () => true));
+  return [...groupBy(runs, plannedAt)].sort(([a], [b]) => a - b).map(([at, own]) => turnOf(at, own, () => true));
 }
 
 function doublesAmong(runs: readonly Run[], mayDouble: MayDouble): Run[] {
   if (runs.length < 2) return [];
-  const byWork = new Map<string, Run[]>();
-  for (const run of runs.filter((each) => !each.extra && !each.catchingUp && mayDouble(each))) {
-    const work = `${run.scheduledAt} ${run.shard}`;
-    byWork.set(work, [...(byWork.get(work) ?? []), run]);
-  }
+  const planned = runs.filter((run) => !run.extra && !run.catchingUp && mayDouble(run));
+  const byWork = groupBy(planned, ({ scheduledAt, shard }) => `${scheduledAt} ${shard}`);
   return [...byWork.values()].find(({ length }) => length > 1) ?? [];
 }
 

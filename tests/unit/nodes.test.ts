@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decodeNodeData } from '@/lib/node-rules';
 import { shownData } from '@/server/nodes/node-facts';
-import { parseJobConfig, zoneOfJavaName } from '@/server/sources/zookeeper/elasticjob/job-config';
+import { zoneOfJavaName } from '@/server/sources/java-zone';
+import { parseJobConfig } from '@/server/sources/zookeeper/elasticjob/job-config';
 
 const seeded = { seed: 6, numRuns: 300 };
 

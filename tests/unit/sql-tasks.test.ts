@@ -49,6 +49,9 @@ test("Java's zone ids become names that the runtime knows, or are left out", () 
     undefined,
     undefined,
   ]);
+  // Every zone with one of these offsets has it for only part of the year.
+  expect(['GMT+10:30', 'GMT-03:30', 'GMT-02:30'].map(zoneOf)).toEqual([undefined, undefined, undefined]);
+  expect(zoneOf('GMT+09:30')).toBe('Australia/Darwin');
 });
 
 test("a daily XXL-JOB job's next time shows the zone that its cron is read in", () => {

@@ -1,5 +1,6 @@
 import { EventEmitter, setMaxListeners } from 'node:events';
 import type { Bytes } from '@/server/bytes';
+import { groupBy } from '@/server/group-by';
 import { messageOf } from '@/server/refusal';
 import { repeat } from '@/server/repeat';
 import { type Endpoint, endpointLabel } from '../endpoint';
@@ -68,14 +69,7 @@ export class Topology extends EventEmitter<{ node: [RedisNode]; gained: [RedisNo
   }
 
   groupByNode<Item>(items: readonly Item[], keyOf: (item: Item) => Bytes): Map<RedisNode, Item[]> {
-    const groups = new Map<RedisNode, Item[]>();
-    for (const item of items) {
-      const node = this.nodeFor(keyOf(item));
-      const group = groups.get(node);
-      if (group) group.push(item);
-      else groups.set(node, [item]);
-    }
-    return groups;
+    return groupBy(items, (item) => this.nodeFor(keyOf(item)));
   }
 
   /** Runs read commands, each on the master that holds its first argument. */

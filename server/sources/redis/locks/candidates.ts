@@ -2,7 +2,7 @@ import { patternOf } from '@/lib/name-pattern';
 import type { Evidence } from '@/lib/schemas/locks';
 import { type Bytes, readable, textOf } from '@/server/bytes';
 import type { CandidateReading } from '../../lock-source';
-import { isRandomToken } from './formats/strings/string-lock';
+import { isRandomToken } from './formats/strings/tokens';
 import { unwrapped } from './java-string';
 import { signsOf } from './lock-names';
 import type { StoredKey } from './stored-key';

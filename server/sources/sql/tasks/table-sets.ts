@@ -1,3 +1,4 @@
+import { groupBy } from '@/server/group-by';
 import type { Table } from '../table';
 
 type Fits = (table: Table) => boolean;
@@ -18,9 +19,7 @@ export function findTableSets<Role extends string>(
 ): Record<Role, Table>[] {
   const fitting = (role: Role): Table[] => tables.filter(roles[role]).sort((a, b) => a.name.length - b.name.length);
   const sets = new Map(fitting(leadingRole).map((leader) => [leader, new Map([[leadingRole, leader]])]));
-  const leadersBySchema = new Map<string, Table[]>();
-  for (const leader of sets.keys())
-    leadersBySchema.set(leader.schema, [...(leadersBySchema.get(leader.schema) ?? []), leader]);
+  const leadersBySchema = groupBy(sets.keys(), ({ schema }) => schema);
 
   const names = Object.keys(roles) as Role[];
   for (const role of names) {

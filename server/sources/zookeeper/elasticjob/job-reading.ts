@@ -2,8 +2,9 @@ import { parentPath } from '@/lib/node-paths';
 import type { TaskNode, TaskShard, Timing } from '@/lib/schemas/task-parts';
 import type { TaskAction } from '@/lib/task-kinds';
 import { bytesOf } from '@/server/bytes';
+import { zoneOfJavaName } from '../../java-zone';
 import type { TaskReading } from '../../task-source';
-import { type JobConfig, zoneOfJavaName } from './job-config';
+import type { JobConfig } from './job-config';
 import { type JobRegistry, textAt } from './job-registry';
 
 /** A shorter run is usually noticed too, but only by inference. */

@@ -1,4 +1,4 @@
-import type { RunReading } from '../../../task-source';
+import { type RunReading, withUnseenEnd } from '../../../task-source';
 
 interface OpenRun {
   run: RunReading;
@@ -35,7 +35,7 @@ export class OpenRuns {
       const known = this.runs.get(key);
       const same = known?.run.id === run?.id;
       if (same && run?.endedAt === null) continue;
-      if (known && !same) changed.push(abandoned(known.run));
+      if (known && !same) changed.push(withUnseenEnd(known.run));
       this.runs.delete(key);
       if (!run) continue;
       changed.push(run);
@@ -51,12 +51,8 @@ export class OpenRuns {
       const lost = justRead.has(key) && now - (open.overtakenAt ?? now) > RESULT_LAG_MS;
       if (!lost && this.runs.size <= MAX_OPEN) continue;
       this.runs.delete(key);
-      changed.push(abandoned(open.run));
+      changed.push(withUnseenEnd(open.run));
     }
     return changed;
   }
-}
-
-function abandoned(run: RunReading): RunReading {
-  return { ...run, endedAt: run.startedAt, outcome: 'unknown' };
 }

@@ -1,4 +1,4 @@
-import type { RunReading } from '../../../task-source';
+import { type RunReading, withUnseenEnd } from '../../../task-source';
 import { keyOf } from '../scheduler-store';
 import type { Cluster } from './cluster';
 import { type FiredRow, isExtra, type TriggerName, type TriggerRow, timeOf, triggerKeyOf } from './rows';
@@ -45,8 +45,7 @@ export class RunTracker {
     }
     for (const name of [...wereRunning, ...changes.flatMap(({ before, now }) => (now ? [] : (before ?? [])))])
       if (!this.surroundings.triggerOf(name)) this.reported.delete(triggerKeyOf(name));
-    // Nobody saw when or how these ended.
-    const abandoned = this.inherited.map((run): RunReading => ({ ...run, endedAt: run.startedAt, outcome: 'unknown' }));
+    const abandoned = this.inherited.map(withUnseenEnd);
     [this.inherited, this.lookedAt] = [[], at];
     return [...abandoned, ...runs];
   }

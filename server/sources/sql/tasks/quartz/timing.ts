@@ -1,7 +1,7 @@
 import { toInstant } from '@/lib/instant';
 import type { TaskFacts, Timing } from '@/lib/schemas/task-parts';
 import { isTimeZone } from '@/lib/wall-clock';
-import { zoneWithOffset } from '../../zone';
+import { zoneOfJavaName } from '../../../java-zone';
 import { type TriggerRow, timeOf } from './rows';
 
 /** Days and longer follow a calendar, so they are no fixed span. */
@@ -53,10 +53,6 @@ const javaZones = new Map<string | null, string | undefined>();
 
 /** Java also has ids such as `GMT+08:00`. Checking a name is slow, so each is checked once. */
 function zoneOfJavaId(id: string | null): string | undefined {
-  if (id && !javaZones.has(id)) {
-    const [, sign, hours, minutes] = /^GMT([+-])(\d\d):(\d\d)$/.exec(id) ?? [];
-    const offsetMs = Number(`${sign}1`) * (Number(hours) * 60 + Number(minutes)) * 60_000;
-    javaZones.set(id, sign ? zoneWithOffset(offsetMs) : isTimeZone(id) ? id : undefined);
-  }
+  if (id && !javaZones.has(id)) javaZones.set(id, zoneOfJavaName(id) ?? (isTimeZone(id) ? id : undefined));
   return javaZones.get(id);
 }

@@ -1,4 +1,4 @@
-import { Refusal } from '@/server/refusal';
+import { Refusal, unansweredWrite } from '@/server/refusal';
 import type { XxlJobAdmin } from '../../sql-source';
 import { plainTextOf } from './log-format';
 
@@ -40,8 +40,7 @@ export class AdminClient {
     const reply = await this.send(path, await this.signingIn, form).catch(() => undefined);
     if (reply?.code === 200) return;
     if (reply && (reply.code !== undefined || reply.status < 500)) throw this.refused('refused', reply);
-    const message = "XXL-JOB's admin did not answer, so this may or may not have happened. Look before you repeat it.";
-    throw new Refusal(503, 'unknown', message);
+    throw unansweredWrite("XXL-JOB's admin");
   }
 
   /** A login ends the account's last one, so it is kept. A page shows whether it still holds, with no write at stake. */

@@ -1,4 +1,5 @@
 import { type Bytes, readable } from '@/server/bytes';
+import { groupBy } from '@/server/group-by';
 import type { HolderReading } from '../../../../lock-source';
 import { type Command, pairsOf, type Reply } from '../../../replies';
 import type { LockFormat } from '../../lock-format';
@@ -48,11 +49,8 @@ export const semaphore: LockFormat = {
 function permitsByHolder(members: Reply | undefined): Map<string, Permit[]> {
   const permits = pairsOf(members);
   const all = new Set(permits.map(([member]) => member));
-  const byHolder = new Map<string, Permit[]>();
-  for (const permit of permits) {
-    const stem = permit[0].replace(/_\d+$/, '');
-    const id = readable(all.has(`${stem}_0`) ? stem : permit[0]);
-    byHolder.set(id, [...(byHolder.get(id) ?? []), permit]);
-  }
-  return byHolder;
+  return groupBy(permits, ([member]) => {
+    const stem = member.replace(/_\d+$/, '');
+    return readable(all.has(`${stem}_0`) ? stem : member);
+  });
 }

@@ -6,8 +6,6 @@ import { MAY_HAVE_LOCK_WORD, signsOf } from '../../lock-names';
 import type { StoredKey } from '../../stored-key';
 import { isOwnToken, isRandomToken, plainValue } from './tokens';
 
-export { isRandomToken };
-
 const MAX_TOKEN_BYTES = 128;
 const DOCUMENT = /^\s*[{[<]/;
 /** Values that say no more than "taken", or when, and so give nothing away. */
