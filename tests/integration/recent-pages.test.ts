@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { startRelay } from '../support/faults/relay';
 import { cleanup, watch } from '../support/lockwatch';
@@ -34,14 +35,20 @@ test('a client sees its own writes, even when the reports of them come late', as
   const watched = await watchOneJob();
   watched.relay.lagAfter('__redis__:invalidate', 150);
   await expectOwnWrites(watched);
-  // The second of two flushes is not acted on at once.
-  await watched.redis.connect({ db: 5 }).flushdb();
-  await watched.payloads();
-  await watched.payloads();
   await watched.redis.client.flushall();
   expect(await watched.payloads().catch(() => [])).toEqual([]);
 });
 
 test('a client sees its own writes where none is reported', async () => {
   await expectOwnWrites(await watchOneJob({ config: ['user default on nopass ~* &* +@all -client|tracking'] }));
+});
+
+test('a flush ends a kept page at once, even just after another flush', async () => {
+  const { redis, payloads } = await watchOneJob();
+  await redis.connect({ db: 5 }).flushdb();
+  // For the queue to be counted again, which would end the page too.
+  await setTimeout(400);
+  expect(await payloads()).toHaveLength(1);
+  await redis.client.flushdb();
+  expect(await payloads().catch(() => [])).toEqual([]);
 });
