@@ -9,6 +9,7 @@ import { Facts } from '../ui/facts';
 import { ErrorNotice, Notice } from '../ui/notice';
 import { Section, SidePanel } from '../ui/side-panel';
 import { Time } from '../ui/time';
+import { LockAsItWas } from './lock-as-it-was';
 import { Outcome } from './outcome';
 import { RestoreDialog } from './restore-dialog';
 
@@ -49,6 +50,7 @@ export function AuditPanel({ id, onClose }: { id: string; onClose(): void }): Re
           )}
           {entry.details && (
             <Section title={t(entry.action.startsWith('lock.') ? 'priorState' : 'details')}>
+              {entry.action === 'lock.release' && <LockAsItWas lock={JSON.parse(entry.details)} at={entry.at} />}
               <CodeBlock json text={entry.details} />
             </Section>
           )}

@@ -1,8 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { useTranslations } from 'use-intl';
-import { shortHolder } from '@/lib/holder-id';
 import { needsTypedName } from '@/lib/lock-kinds';
-import { nameOf } from '@/lib/node-paths';
 import type { Holder, Lock } from '@/lib/schemas/locks';
 import { send } from '../data/api';
 import { useAction } from '../data/use-action';
@@ -13,9 +11,9 @@ import { Field, Input } from '../ui/fields';
 import { Notice } from '../ui/notice';
 import { ReasonField } from '../ui/reason-field';
 import { toast } from '../ui/toast';
+import { HolderLines } from './holder-lines';
 import { HeldFor } from './lock-cells';
 import { ReleaseWarning } from './release-warning';
-import { useHolderText } from './use-holder-text';
 
 /** As it was on screen when the dialog opened. Only this can be released. */
 export interface Seen {
@@ -31,12 +29,9 @@ interface ReleaseDialogProps {
   onClose(): void;
 }
 
-const HOLDERS_LISTED = 5;
-
 export function ReleaseDialog({ seen: { lock, holder }, current, onReview, onClose }: ReleaseDialogProps): ReactNode {
   const t = useTranslations('locks');
   const sourceName = useSourceName();
-  const holderText = useHolderText(lock);
   const [reason, setReason] = useState('');
   const [confirm, setConfirm] = useState('');
   const typed = needsTypedName(lock.kind);
@@ -48,16 +43,6 @@ export function ReleaseDialog({ seen: { lock, holder }, current, onReview, onClo
     },
   });
   const count = holder ? 1 : lock.holderCount;
-  const holders = (holder ? [holder] : lock.holders).slice(0, HOLDERS_LISTED).map((each) => {
-    const { id, host } = holderText(each);
-    return (
-      <span key={`${each.id} ${each.mode}`} className="block">
-        <span className="block">{each.name ?? host}</span>
-        {each.node && <span className="block font-mono text-xs leading-5">{shortHolder(nameOf(each.node))}</span>}
-        <span className="font-mono text-xs leading-5">{id}</span>
-      </span>
-    );
-  });
   const unchanged = current && [current, ...current.holders].some((each) => each.revision === revision);
 
   return (
@@ -80,7 +65,7 @@ export function ReleaseDialog({ seen: { lock, holder }, current, onReview, onClo
               </span>,
             ],
             [t('source'), [lock.source, ...lock.alsoOn].map(sourceName).join(', ')],
-            [t('holders', { count }), count > 0 && [...holders, count > HOLDERS_LISTED && '…']],
+            [t('holders', { count }), count > 0 && <HolderLines key="holders" lock={lock} only={holder} />],
             [t('heldFor'), <HeldFor key="held" lock={{ ...lock, heldSince: holder?.since ?? lock.heldSince }} />],
             [t('waiting'), lock.waiters !== null && t('waitingClients', { count: lock.waiters })],
           ]}

@@ -40,6 +40,8 @@ base.describe('a nightly task did not run', () => {
 
     await find(page, 'audit');
     await expect(row(page, 'Release lock')).toContainText(/admin@example.com.*lock:settle.*its host is gone.*Released/);
+    await page.keyboard.press('Enter');
+    await expect(panel(page)).toContainText(/Holder10.4.0.11Held for≥ \d+s/);
   });
 
   test.describe(() => {
