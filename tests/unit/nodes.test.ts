@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { decodeNodeData } from '@/lib/node-rules';
 import { shownData } from '@/server/nodes/node-facts';
-import { zoneOfJavaName } from '@/server/sources/java-zone';
+import { zoneOfJavaName } from '@/server/sources/fixed-zones';
 import { parseJobConfig } from '@/server/sources/zookeeper/elasticjob/job-config';
 
 const seeded = { seed: 6, numRuns: 300 };

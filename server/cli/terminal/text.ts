@@ -1,9 +1,9 @@
+import { eastAsianWidth } from 'get-east-asian-width';
+
 const PLAIN = /^[ -~]*$/;
 /** Whatever could move the cursor, change the terminal's state or reorder a line. */
 const CONTROL = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
 const INVISIBLE = /[\p{Mn}\p{Me}\p{Cf}\u1160-\u11ff]/u;
-const WIDE =
-  /[\p{Emoji_Presentation}\u1100-\u115f\u2e80-\u303e\u3041-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe10-\ufe19\ufe30-\ufe6f\uff01-\uff60\uffe0-\uffe6\u{20000}-\u{3fffd}]/u;
 
 /** Writes control characters as JSON's escapes, so JSON on one line keeps its meaning. */
 export function escapeControls(text: string): string {
@@ -44,5 +44,5 @@ function fitting(characters: string[], width: number): string[] {
 }
 
 function cellsOf(character: string): number {
-  return character < '\u0300' ? 1 : INVISIBLE.test(character) ? 0 : WIDE.test(character) ? 2 : 1;
+  return character < '\u0300' ? 1 : INVISIBLE.test(character) ? 0 : eastAsianWidth(character.codePointAt(0) ?? 0);
 }

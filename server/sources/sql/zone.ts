@@ -1,4 +1,5 @@
 import { tzOffset } from '@date-fns/tz/tzOffset';
+import { fixedZone } from '../fixed-zones';
 
 export interface KnownZone {
   /** An IANA name. Evidence shows only an offset, so the name is then that of a zone such as `Etc/GMT-8`. */
@@ -50,9 +51,6 @@ export function offsetOf(timeZone: string, at: number): number {
 }
 
 export function zoneWithOffset(offsetMs: number): string | undefined {
-  const hours = offsetMs / HOUR_MS;
-  if (!hours) return 'UTC';
-  // The sign in these names is the reverse of the usual one.
-  if (Number.isInteger(hours)) return `Etc/GMT${hours > 0 ? '-' : '+'}${Math.abs(hours)}`;
-  return Intl.supportedValuesOf('timeZone').find((timeZone) => offsetOf(timeZone, Date.now()) === offsetMs);
+  const isNow = (timeZone: string): boolean => offsetOf(timeZone, Date.now()) === offsetMs;
+  return fixedZone(offsetMs / 60_000) ?? Intl.supportedValuesOf('timeZone').find(isNow);
 }

@@ -2,7 +2,7 @@ import { parentPath } from '@/lib/node-paths';
 import type { TaskNode, TaskShard, Timing } from '@/lib/schemas/task-parts';
 import type { TaskAction } from '@/lib/task-kinds';
 import { bytesOf } from '@/server/bytes';
-import { zoneOfJavaName } from '../../java-zone';
+import { zoneOfJavaName } from '../../fixed-zones';
 import type { TaskReading } from '../../task-source';
 import type { JobConfig } from './job-config';
 import { type JobRegistry, textAt } from './job-registry';

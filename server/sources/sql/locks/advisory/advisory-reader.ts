@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { toInstant } from '@/lib/instant';
 import type { QueuedWaiter } from '@/lib/schemas/locks';
+import { groupBy } from '@/server/group-by';
 import { messageOf, Refusal } from '@/server/refusal';
 import type { LockReading, ReleaseOutcome } from '../../../lock-source';
 import type { Entry, LockReader } from '../lock-reader';
@@ -20,7 +21,7 @@ export class AdvisoryReader implements LockReader {
   async read(): Promise<Map<string, Entry>> {
     const { claims, complete, showsWaiters } = await this.server.list();
     const held = claims.filter(({ granted }) => granted);
-    const [holdersByName, heldBySession] = [groupBy(held, 'name'), groupBy(held, 'session')];
+    const [holdersByName, heldBySession] = [groupBy(held, ({ name }) => name), groupBy(held, ({ session }) => session)];
     const queues = this.queuesOf(claims.filter(({ granted }) => !granted));
 
     const entries = new Map<string, Entry>();
@@ -79,7 +80,7 @@ export class AdvisoryReader implements LockReader {
       const [id, { host, mode }] = [String(claim.session), claim];
       return { id, session: id, dead: false, host, mode, since: toInstant(sinceOf(claim)) };
     };
-    return new Map([...groupBy(inOrder, 'name')].map(([name, claims]) => [name, claims.map(waiterOf)]));
+    return new Map([...groupBy(inOrder, ({ name }) => name)].map(([name, claims]) => [name, claims.map(waiterOf)]));
   }
 
   private async release(name: string, content: string, holders: Claim[]): Promise<ReleaseOutcome> {
@@ -106,10 +107,4 @@ export class AdvisoryReader implements LockReader {
       await setTimeout(50);
     }
   }
-}
-
-function groupBy(claims: Claim[], field: 'name' | 'session'): Map<string | null, Claim[]> {
-  const groups = new Map<string | null, Claim[]>();
-  for (const claim of claims) groups.get(claim[field])?.push(claim) ?? groups.set(claim[field], [claim]);
-  return groups;
 }

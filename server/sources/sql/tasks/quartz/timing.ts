@@ -1,7 +1,7 @@
 import { toInstant } from '@/lib/instant';
 import type { TaskFacts, Timing } from '@/lib/schemas/task-parts';
 import { isTimeZone } from '@/lib/wall-clock';
-import { zoneOfJavaName } from '../../../java-zone';
+import { zoneOfJavaName } from '../../../fixed-zones';
 import { type TriggerRow, timeOf } from './rows';
 
 /** Days and longer follow a calendar, so they are no fixed span. */

@@ -14,9 +14,13 @@ const FRACTIONAL_ZONES: Record<number, string> = {
 export function zoneOfJavaName(name: string): string | undefined {
   if (!name.startsWith('GMT')) return undefined;
   const [, sign, hours = '0', minutes = '0'] = /^GMT([+-])([01]?\d|2[0-3]):?([0-5]\d)?$/.exec(name) ?? [];
-  const offset = (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes));
+  return fixedZone((sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes)));
+}
+
+/** A zone that is this many minutes ahead of UTC all year. */
+export function fixedZone(offset: number): string | undefined {
   if (!offset) return 'UTC';
   if (offset % 60) return FRACTIONAL_ZONES[offset];
   // These names have the opposite sign.
-  return offset >= -720 && offset <= 840 ? `Etc/GMT${offset > 0 ? '-' : '+'}${Number(hours)}` : undefined;
+  return offset >= -720 && offset <= 840 ? `Etc/GMT${offset > 0 ? '-' : '+'}${Math.abs(offset) / 60}` : undefined;
 }
