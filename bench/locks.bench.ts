@@ -29,8 +29,11 @@ test('10,000 locks among 1,000,000 other keys', async () => {
   const all = named + (await millisecondsOf(() => api.live()));
   const slowest = await slowestCommand(client);
   const followingCpu = await redisCpuPercent(client, 20_000);
-  await fillKeys(client, 50_000, (index) => ['set', `cache:page:${index}`, 'x', 'EX', 3600]);
+  // Too few to take Redis past 2^20 keys, where its own rehashing would use 1% of a core.
+  await fillKeys(client, 20_000, (index) => ['set', `cache:page:${index}`, 'x', 'EX', 3600]);
   await api.source(({ feed }) => feed.mode === 'prefixes');
+  // The switch has every lock read again once.
+  await setTimeout(2000);
   const scanningCpu = await redisCpuPercent(client, 20_000);
 
   const names = [];
