@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { concernCodes } from '../support/api';
+import { startRelay } from '../support/faults/relay';
 import { cleanup, watch, watchNewRedis } from '../support/lockwatch';
 import { fillKeys, startRedis } from '../support/redis';
 
@@ -50,12 +51,17 @@ test('past its rate, history keeps the totals and the long holds, and says so', 
 });
 
 test('an outage is a gap, and a hold that ended in it is not called released', async () => {
-  const { redis, api } = await watchNewRedis();
+  const redis = await startRedis(cleanup);
+  const relay = await startRelay(cleanup, redis.port);
+  const { api } = await watch(`redis://127.0.0.1:${relay.port}`);
   await redis.takeHashLock('L');
   await api.lock('L');
   await redis.stop();
   await setTimeout(2500);
+  // The change feed comes back late, so that a poll could get in ahead of it.
+  const subscribing = relay.catchNext((chunk) => chunk.includes('__redis__:invalidate'));
   await startRedis(cleanup, { port: redis.port });
+  await setTimeout(600, await subscribing).then(({ pass }) => pass());
   await expect
     .poll(() => api.get('/history?type=lock'))
     .toMatchObject({ items: [{ outcome: 'unknown' }], gaps: [{ cause: 'unwatched' }] });

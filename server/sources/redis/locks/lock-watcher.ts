@@ -2,6 +2,7 @@ import { type Bytes, bytesOf } from '@/server/bytes';
 import { chunksOf } from '@/server/chunks';
 import { logFailure } from '@/server/repeat';
 import type { LockObserver, LockSource } from '../../lock-source';
+import { sourceDown } from '../../problems';
 import type { FeedOf } from '../change-feed';
 import type { KeyListener, ScanPass } from '../key-listener';
 import type { RedisNode } from '../node';
@@ -36,6 +37,8 @@ export class LockWatcher implements LockSource, KeyListener {
   private readonly triage = new NameTriage();
   private readonly reader: LockReader;
   private readonly samplers = new WeakMap<ScanPass, PatternSampler>();
+  /** The epoch of each server in which the observer was last told that it may have missed something. */
+  private readonly resyncedIn = new WeakMap<RedisNode, number>();
   private readonly urgent = new Set<Bytes>();
   private readonly unfamiliar = new Set<Bytes>();
 
@@ -135,6 +138,7 @@ export class LockWatcher implements LockSource, KeyListener {
   async resync(node: RedisNode): Promise<void> {
     const { observer, known } = this.reader;
     observer?.interrupted();
+    this.resyncedIn.set(node, node.epoch);
     const names = new Set([...this.triage.pinned(), ...(observer?.remembered() ?? []), ...known.keys()]);
     const pacer = new Pacer(node, SHARE.catchingUp, RESYNC_FLAT_OUT_MS);
     // Two lanes draw on one list, so that the server reads a chunk while this process classifies another.
@@ -180,7 +184,11 @@ export class LockWatcher implements LockSource, KeyListener {
 
   private async readChunks(node: RedisNode, chunks: Iterable<Bytes[]>, pacer?: Pacer): Promise<void> {
     for (const chunk of chunks) {
-      const read = (): Promise<void> => this.reader.read(node, chunk);
+      const read = (): Promise<void> => {
+        // Read before that, a lock that went during an outage would pass for one that was released just now.
+        if (node.up && this.resyncedIn.get(node) !== node.epoch) throw sourceDown('Lockwatch is still connecting.');
+        return this.reader.read(node, chunk);
+      };
       await (pacer ? pacer.run(read) : read());
     }
   }
