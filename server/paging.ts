@@ -36,6 +36,11 @@ export function searchedPageOf<Item>(
   query: ListQuery,
   textOf: (item: Item) => string,
 ): List<Item> {
-  const needle = query.q.toLowerCase();
-  return pageOf(needle ? all.filter((item) => textOf(item).toLowerCase().includes(needle)) : all, query);
+  return pageOf(searched(all, query.q, textOf), query);
+}
+
+/** The items whose text holds this one, in any letter case. */
+export function searched<Item>(all: readonly Item[], q: string, textOf: (item: Item) => string): readonly Item[] {
+  const needle = q.toLowerCase();
+  return needle ? all.filter((item) => textOf(item).toLowerCase().includes(needle)) : all;
 }

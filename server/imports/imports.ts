@@ -176,7 +176,7 @@ function lanesOf(rows: readonly ImportRow[]): ImportRow[][] {
 
 /** Once an import has begun, its failure has to be reported as one that may have done something. */
 function requireUp({ source, reading }: TrackedQueue): void {
-  if (source.isDown(reading.key)) throw sourceDown(source.status().problem ?? 'Lockwatch is still connecting.');
+  if (source.isDown(reading.key)) throw sourceDown(source.status().problem);
 }
 
 function refusalFor(errors: readonly RowError[]): Refusal {

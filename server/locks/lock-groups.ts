@@ -1,6 +1,7 @@
 import { toInstant } from '@/lib/instant';
 import type { GroupList, GroupQuery, LockGroup } from '@/lib/schemas/lock-groups';
 import { percentileMs } from '../durations';
+import { searched } from '../paging';
 import { type Grouping, HOUR_MS, type HoldStatistics } from './hold-statistics';
 import { emptyTotals, type HoldTotals } from './hold-totals';
 import type { HolderNames } from './holder-names';
@@ -43,10 +44,7 @@ export class LockGroups {
       if (query.sort === 'held') group.rank = group.held;
       else if (group.totals.holds) group.rank = viewOf(group)[query.sort] ?? 0;
     }
-    const needle = query.q.toLowerCase();
-    const matches = needle
-      ? groups.filter(({ name }) => `${name} ${this.labelOf(grouping, name) ?? ''}`.toLowerCase().includes(needle))
-      : groups;
+    const matches = searched(groups, query.q, ({ name }) => `${name} ${this.labelOf(grouping, name) ?? ''}`);
     const page = sortedPageOf(matches, query, byRank);
     return { ...page, items: page.items.map(viewOf), from: toInstant(from) };
   }

@@ -26,6 +26,6 @@ export function inPlainWords(error: unknown, ownWording: Wording): string {
   return wordsFor(message, [...OF_THE_NETWORK, ...ownWording]) ?? message;
 }
 
-export function sourceDown(problem: string): Refusal {
-  return new Refusal(503, 'source-down', problem);
+export function sourceDown(problem?: string | null): Refusal {
+  return new Refusal(503, 'source-down', problem ?? 'Lockwatch is still connecting.');
 }

@@ -83,7 +83,7 @@ export class RedisNode extends EventEmitter<{ up: []; down: [] }> {
 
   /** Refuses at once when the server is down, so that no request waits for it. */
   requireUp(): Abilities {
-    if (!this.up || !this.probed) throw sourceDown(this.problem ?? 'Lockwatch is still connecting.');
+    if (!this.up || !this.probed) throw sourceDown(this.problem);
     return this.probed;
   }
 

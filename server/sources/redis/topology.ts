@@ -64,7 +64,7 @@ export class Topology extends EventEmitter<{ node: [RedisNode]; gained: [RedisNo
   nodeFor(key: Bytes): RedisNode {
     // Any master will say that nobody serves a slot, and that way one such key does not fail a whole batch.
     const node = this.ownerOf(key) ?? this.masters[0];
-    if (!node) throw sourceDown(this.finderProblem ?? 'Lockwatch is still connecting.');
+    if (!node) throw sourceDown(this.finderProblem);
     return node;
   }
 

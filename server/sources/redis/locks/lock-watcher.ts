@@ -186,7 +186,7 @@ export class LockWatcher implements LockSource, KeyListener {
     for (const chunk of chunks) {
       const read = (): Promise<void> => {
         // Read before that, a lock that went during an outage would pass for one that was released just now.
-        if (node.up && this.resyncedIn.get(node) !== node.epoch) throw sourceDown('Lockwatch is still connecting.');
+        if (node.up && this.resyncedIn.get(node) !== node.epoch) throw sourceDown();
         return this.reader.read(node, chunk);
       };
       await (pacer ? pacer.run(read) : read());
